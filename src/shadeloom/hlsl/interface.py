@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from shadeloom.hlsl.models import Model
-from shadeloom.hlsl.semantics import REGISTERS, SYSTEM_VALUES, is_between_stages, signature
+from shadeloom.hlsl.semantics import PASSED_ON, REGISTERS, SYSTEM_VALUES, is_between_stages, signature
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import EntryPoint, Function, Inst, Module, Parameter, Stage, Variable
@@ -72,7 +72,9 @@ class _Hooks(Hooks):
             builtin_variable(module, Space.INPUT, "Position", array(position, input_primitive(entry)[1]))
         if Space.OUTPUT in self.widened:
             builtin_variable(module, Space.OUTPUT, "Position", position)
-        self.required = ("Position", "FragCoord")
+        inputs = [variable.decorations.builtin for variable in entry.interface if variable.space is Space.INPUT]
+        kept = [name for name in inputs if name in PASSED_ON] if entry.stage is Stage.FRAG else []
+        self.required = ("Position", "FragCoord", *kept)
 
     def place(self, variable: Variable) -> Place:
         builtin = variable.decorations.builtin

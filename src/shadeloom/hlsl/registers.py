@@ -2,7 +2,8 @@
 
 A binding is the register's number and a set is its space. Direct3D has four series of registers in a space, and an
 array takes one register for each element, where Vulkan gives it one binding. So resources can collide: the first that
-is declared keeps its place, and the others move to the lowest free registers, with a warning.
+is declared keeps its place, and the others move to the lowest free registers, with a warning. A resource with a `slot`
+asks for that register instead, and chooses before all others.
 
 Push constants and the buffer of system values have no binding. They get fixed registers, so that separately compiled
 stages agree on them.
@@ -15,6 +16,7 @@ from typing import Final, final
 from shadeloom.hlsl.models import Model
 from shadeloom.ir.module import Module, Variable
 from shadeloom.passes.resources.numbers import NUMBER_LIMIT, Numbers, name_of
+from shadeloom.passes.split_samplers import split_samplers
 from shadeloom.reflect.written import Slot
 from shadeloom.types.core import Kind, Space, flat_length, without_arrays
 from shadeloom.types.decorations import READONLY, UNSET
@@ -44,12 +46,26 @@ def register_class(variable: Variable) -> str:
 def assign_registers(module: Module, model: Model, render_targets: int) -> dict[Variable, Slot]:
     """In model 5.0, a fragment shader's `render_targets` take the first `u` registers."""
     resources = [variable for variable in module.variables if register_class(variable)]
-    resources.sort(key=lambda variable: variable.decorations.set == UNSET)  # the source's own bindings come first
+    # Those that are pinned come first, and then the source's own bindings.
+    resources.sort(key=lambda variable: (variable.decorations.slot == UNSET, variable.decorations.set == UNSET))
     registers = _Registers(model, render_targets)
     collided = [variable for variable in resources if not registers.claim(variable)]
     for variable in collided:
         registers.move(variable)
     return registers.slots
+
+
+def pin_registers(resources: list[Variable], model: Model, render_targets: int) -> None:
+    """Choose for all the resources of a program at once, so that its stages agree. Their types are used up."""
+    module = Module()
+    module.variables = resources
+    samplers = split_samplers(module)
+    slots = assign_registers(module, model, render_targets)
+    for variable in resources:
+        variable.decorations.slot = slots[variable].binding
+        variable.decorations.set = max(slots[variable].set, 0)
+    for texture, sampler in samplers.items():
+        texture.decorations.sampler_slot = slots[sampler].binding
 
 
 @final
@@ -92,7 +108,7 @@ class _Registers:
         decorations = variable.decorations
         space = max(decorations.set, 0) if self.model.has_spaces else UNSET
         number = PUSH_CONSTANT_REGISTER if variable.space is Space.PUSH_CONSTANT else decorations.binding
-        return Slot(space, number, register_class(variable))
+        return Slot(space, number if decorations.slot == UNSET else decorations.slot, register_class(variable))
 
     def _limit(self, variable: Variable) -> int:
         return NUMBER_LIMIT if self.model.has_spaces else _REGISTERS_IN_5_0[register_class(variable)]

@@ -56,6 +56,9 @@ SYSTEM_VALUES: Final = {
     "LocalInvocationIndex": SystemValue("SV_GroupIndex", U32, "comp"),
 }
 
+# What takes a register in a signature, so that the next stage must declare it to find what follows.
+PASSED_ON: Final = ("ClipDistance", "CullDistance", "Layer", "ViewportIndex")
+
 _INTERPOLATION: Final = {NOPERSPECTIVE: "noperspective ", CENTROID: "centroid ", SAMPLE: "sample "}
 
 

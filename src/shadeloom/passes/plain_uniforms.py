@@ -85,4 +85,6 @@ class _Loosened(Move):
 
 
 def _uniform(field: Field, pos: int) -> Variable:
-    return Variable(field.name, Space.LOOSE, field.type, Decorations(field.decorations.flags & RELAXED), pos)
+    decorations = Decorations(field.decorations.flags & RELAXED)
+    decorations.register = field.decorations.register
+    return Variable(field.name, Space.LOOSE, field.type, decorations, pos)

@@ -2,6 +2,7 @@
 
 The variable or parameter keeps its name and becomes the texture. Its sampler follows it, named `<name>_sampler`, in
 the same arrays, and with the same set and binding: a target that has one series of bindings must renumber it.
+The texture's `sampler_slot` is its `slot`.
 Multisampled and buffer textures cannot be filtered, and get none. Structs must hold no textures any more.
 
 Afterwards a sampled texture is always a `combine` that stands just before the lookup that filters with it. Every
@@ -43,6 +44,7 @@ def split_samplers(module: Module) -> dict[Variable, Variable]:
         type = _split_type(variable)
         if type is not None:
             sampler = Variable(f"{variable.name}_sampler", Space.LOOSE, type, variable.decorations.copy(), variable.pos)
+            sampler.decorations.slot = variable.decorations.sampler_slot
             splitter.samplers[variable] = added[variable] = sampler
             variables.append(sampler)
     module.variables = variables

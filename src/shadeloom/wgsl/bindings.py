@@ -3,6 +3,8 @@
 Each stage is compiled alone, yet the stages of a pipeline share their groups. The lowest number that is free in one
 stage is likely to be taken in another. So these start from numbers that sources rarely use, and the same declaration
 gets the same binding in each stage. A number that is taken after all gives way to the next free one.
+
+A `slot` says where to start instead: for a split sampler, and for the elements that follow an array's first.
 """
 
 from __future__ import annotations
@@ -15,10 +17,11 @@ from shadeloom.ir.builder import access_type
 from shadeloom.ir.module import Module, Variable
 from shadeloom.ir.walk import instructions, reached_globals
 from shadeloom.passes.resources.numbers import name_of
-from shadeloom.types.core import Kind, Space, pointer
+from shadeloom.types.core import Kind, Space, flat_length, pointer, without_arrays
 from shadeloom.types.decorations import UNSET
 from shadeloom.wgsl.buffers import overlaid_buffers
 from shadeloom.wgsl.refusals import lacks
+from shadeloom.wgsl.resource_arrays import MOST_ELEMENTS
 from shadeloom.wgsl.resources import BOUND_SPACES, written_resource
 
 _SAMPLER_DISTANCE: Final = 100  # from its texture
@@ -33,6 +36,9 @@ def assign_bindings(module: Module, samplers: dict[Variable, Variable], report: 
         sampler.decorations.binding = UNSET
     bound = [variable for variable in module.variables if variable.space in BOUND_SPACES]
     numbers = _Numbers(bound)
+    for variable in bound:
+        if variable.decorations.binding == UNSET and variable.decorations.slot != UNSET:
+            numbers.assign(variable, variable.decorations.slot)
     for variable, owner in _aliases(module, bound, report):
         numbers.assign(variable, _FIRST_SPARE)
         message = f"'{name_of(variable)}' moves to binding {variable.decorations.binding}: WGSL's cannot be shared"
@@ -43,9 +49,34 @@ def assign_bindings(module: Module, samplers: dict[Variable, Variable], report: 
         if variable.decorations.binding == UNSET and variable not in split_off:
             numbers.assign(variable, _FIRST_SPARE)
     for texture, sampler in samplers.items():
-        numbers.assign(sampler, (texture.decorations.binding + _SAMPLER_DISTANCE) % _BINDING_LIMIT)
+        if sampler.decorations.binding == UNSET:
+            numbers.assign(sampler, _sampler_binding(texture))
     for block in _push_constants_as_uniforms(module):
-        numbers.assign(block, _PUSH_CONSTANTS)
+        numbers.assign(block, _PUSH_CONSTANTS if block.decorations.slot == UNSET else block.decorations.slot)
+
+
+def pin_bindings(resources: list[Variable]) -> None:
+    """Choose for all the resources of a program at once, so that its stages agree."""
+    numbers = _Numbers(resources)
+    counts = {variable: min(flat_length(variable.pointee), MOST_ELEMENTS) for variable in resources}
+    for variable, count in counts.items():
+        decorations = variable.decorations
+        if count > 1:
+            fits = numbers.are_free(decorations.set, decorations.binding + 1, count - 1)
+            decorations.slot = numbers.take(
+                decorations.set, decorations.binding + 1 if fits else _FIRST_SPARE, count - 1
+            )
+    for variable, count in counts.items():
+        if without_arrays(variable.pointee).kind is Kind.SAMPLED_TEXTURE:
+            variable.decorations.sampler_slot = numbers.take(
+                variable.decorations.set, _sampler_binding(variable), count
+            )
+        elif variable.space is Space.PUSH_CONSTANT:
+            variable.decorations.slot = numbers.take(0, _PUSH_CONSTANTS, 1)
+
+
+def _sampler_binding(texture: Variable) -> int:
+    return (texture.decorations.binding + _SAMPLER_DISTANCE) % _BINDING_LIMIT
 
 
 @final
@@ -55,10 +86,17 @@ class _Numbers:
 
     def assign(self, variable: Variable, binding: int) -> None:
         group = variable.decorations.set = max(variable.decorations.set, 0)
-        while (group, binding) in self._taken:
-            binding += 1
-        self._taken.add((group, binding))
-        variable.decorations.binding = binding
+        variable.decorations.binding = self.take(group, binding, 1)
+
+    def are_free(self, group: int, first: int, count: int) -> bool:
+        return not any((group, binding) in self._taken for binding in range(first, first + count))
+
+    def take(self, group: int, first: int, count: int) -> int:
+        """The start of the first free run from `first` on."""
+        while not self.are_free(group, first, count):
+            first += 1
+        self._taken.update((group, binding) for binding in range(first, first + count))
+        return first
 
 
 def _aliases(module: Module, bound: list[Variable], report: Report) -> list[tuple[Variable, Variable]]:

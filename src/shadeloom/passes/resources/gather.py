@@ -33,7 +33,7 @@ DEFAULT_BLOCK_NAME: Final = "gl_DefaultUniformBlock"
 
 
 def gather_loose_uniforms(module: Module, report: Report) -> None:
-    uniforms = [v for v in module.variables if v.space is Space.LOOSE and not v.pointee.contains_opaque]
+    uniforms = plain_uniforms(module)
     if not uniforms:
         return
     first = uniforms[0]
@@ -46,10 +46,15 @@ def gather_loose_uniforms(module: Module, report: Report) -> None:
     _warn_of_initial_values([uniform for uniform in uniforms if uniform.initializer is not None], report)
 
 
+def plain_uniforms(module: Module) -> list[Variable]:
+    return [each for each in module.variables if each.space is Space.LOOSE and not each.pointee.contains_opaque]
+
+
 def _member(uniform: Variable) -> Field:
-    return Field(
-        uniform.name, uniform.pointee, None, Decorations(uniform.decorations.flags & RELAXED), uniform.initializer
-    )
+    decorations = Decorations(uniform.decorations.flags & RELAXED)
+    decorations.register = uniform.decorations.register
+    decorations.subroutines = uniform.decorations.subroutines
+    return Field(uniform.name, uniform.pointee, None, decorations, uniform.initializer)
 
 
 def _warn_of_initial_values(uniforms: list[Variable], report: Report) -> None:

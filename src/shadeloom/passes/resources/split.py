@@ -52,8 +52,15 @@ def split_opaque_members(module: Module, report: Report) -> None:
     successors: dict[Variable, list[Variable]] = {}
     for variable in mixed:
         split = moves[variable] = splitter.split(variable)
-        successors[variable] = ([split.rest] if split.rest is not None else []) + list(split.leaves.values())
+        successors[variable] = split.parts()
     apply_moves(module, moves, successors)
+
+
+def parts_of(variable: Variable, report: Report) -> list[Variable]:
+    """What `split_opaque_members` would leave in a variable's place."""
+    if not (variable.pointee.contains_opaque and variable.pointee.contents & HAS_STRUCT):
+        return [variable]
+    return _Splitter(report).split(variable).parts()
 
 
 @final
@@ -72,6 +79,9 @@ class _Split:
         self.remainders = remainders
         self.rest: Variable | None = None
         self.leaves: dict[tuple[int, ...], Variable] = {}  # by the indices of the members on the way
+
+    def parts(self) -> list[Variable]:
+        return ([self.rest] if self.rest is not None else []) + list(self.leaves.values())
 
     def address(self, builder: Builder, indices: list[Value]) -> Value:
         members: list[int] = []
