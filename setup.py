@@ -20,6 +20,8 @@ from setuptools.errors import BaseError, CCompilerError
 PACKAGE = Path("src", "shadeloom")
 ORDER_PLUGIN = Path("tools", "import_order.py")
 HOT_PACKAGES = ["diagnostics", "types", "ir", "preprocess", "passes", "glsl", "spirv"]
+# Of the other packages. A dialect inherits from a compiled class.
+HOT_MODULES = ["d3d9/assembler.py", "sdl/dialect.py"]
 
 # These stay uncompiled. A hot module may use their classes, but not inherit from them.
 COLD_MODULES = [
@@ -30,7 +32,9 @@ COLD_MODULES = [
     # Uncompiled classes inherit from it.
     "passes/resources/move.py",
     # Run once for each source.
+    "diagnostics/disk.py",
     "diagnostics/opening.py",
+    "diagnostics/saving.py",
     # Run only when there is something to report.
     "diagnostics/excerpts.py",
     "diagnostics/render.py",
@@ -43,8 +47,14 @@ COLD_MODULES = [
     # SPIR-V's text form and public classes.
     "spirv/text/*",
     "spirv/public/*",
+    "types/public/*",
     # Run only when an option asks for them.
+    "glsl/shadertoy.py",
+    "glsl/extended/*",
+    "spirv/extended/*",
     "passes/conventions.py",
+    "passes/link/*",
+    "passes/zero_variables.py",
     "passes/specialize*.py",
     "passes/strip.py",
     "passes/substitute.py",
@@ -96,6 +106,7 @@ class ParallelBuild(build_ext):
 
 def hot_modules():
     paths = sorted(path for package in HOT_PACKAGES for path in (PACKAGE / package).rglob("*.py"))
+    paths += sorted(path for pattern in HOT_MODULES for path in PACKAGE.glob(pattern))
     return [
         str(path)
         for path in paths

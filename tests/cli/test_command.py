@@ -58,7 +58,7 @@ def test_exit_status(run, command, status):
 
 
 def test_a_bug_asks_for_a_report(run, monkeypatch):
-    monkeypatch.setattr("shadeloom.cli.check.load_source", lambda *arguments: 1 / 0)
+    monkeypatch.setattr("shadeloom.cli.check.check_source", lambda *arguments: 1 / 0)
     status, _, err = run("check good.frag")
     assert status == 70
     assert "report" in err and "Traceback" not in err

@@ -1,6 +1,7 @@
 """The least printer there can be, so that what all targets share is tested apart from any of them."""
 
 from shadeloom.diagnostics import Report, SourceMap
+from shadeloom.glsl.directives import preprocess_glsl
 from shadeloom.glsl.reader import read_glsl
 from shadeloom.ir import Stage, ops
 from shadeloom.text.arrange import arrange
@@ -32,7 +33,8 @@ def print_main(glsl):
     """The statements of a fragment shader's `main`."""
     report = Report(SourceMap())
     file = report.sources.add("test.frag", glsl)
-    module = read_glsl(file, report, stage=Stage.FRAG, entry=None, env="auto", defines={}, include_dirs=[])
+    source = preprocess_glsl(file, report, env="auto", defines={}, include_dirs=[])
+    module = read_glsl(source, report, stage=Stage.FRAG, entry=None, env="auto")
     names = Names(module, lambda name: name == "new")
     names.assign()
     body = arrange(module, Rules())[module.entry_points[0].function]

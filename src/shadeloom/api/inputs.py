@@ -7,22 +7,22 @@ from shadeloom.api.formats import LANGUAGES, language_of_binary, language_of_tex
 from shadeloom.api.options import unknown_choice
 from shadeloom.diagnostics import NO_POS, Report, SourceFile, SourceMap
 from shadeloom.diagnostics.files import decode_text
-from shadeloom.diagnostics.opening import Source, StandardInput, open_source
+from shadeloom.diagnostics.opening import NamedSource, Source, StandardInput, open_source
 
 _LONGEST_PATH: Final = 4096
 
 
 class Input:
-    """A source that has been read, and the report of its compile. Its language is one that this release reads.
+    """A source that has been read, and the report of its compile.
 
     The language's reader adds it to the report's sources: as text, or from its `content`.
     """
 
-    def __init__(self, source: Source | StandardInput, language: str | None) -> None:
+    def __init__(self, source: Source | StandardInput, language: str | None, sources: SourceMap) -> None:
         if language is not None and language not in LANGUAGES:
             raise unknown_choice("language", language, LANGUAGES)
         self.name, self.content = open_source(source)
-        self.report = Report(SourceMap())
+        self.report = Report(sources)
         if isinstance(self.content, str):
             self._text = self.content
         else:
@@ -32,15 +32,21 @@ class Input:
         self.language = language or language_of_text(self.name, self._text if is_text else "")
         self._check(isinstance(source, str), is_text)
 
+    @property
+    def data(self) -> bytes:
+        """The content, for a binary language."""
+        return self.content.encode("utf-8", "replace") if isinstance(self.content, str) else self.content
+
+    def again(self) -> "Input":
+        """The same source with an empty report, for another reading."""
+        return Input(NamedSource(self.name, self.content), self.language, self.report.sources)
+
     def add_text(self) -> SourceFile:
         return self.report.sources.add(self.name, self._text)
 
     def _check(self, is_str: bool, is_text: bool) -> None:
         row, report = LANGUAGES[self.language], self.report
-        if row.read is None:
-            self.add_text()
-            report.unsupported("unsupported-language", NO_POS, f"this release cannot read '{self.language}'")
-        elif is_str and _looks_like_a_path(self._text):
+        if is_str and _looks_like_a_path(self._text):
             message = "this looks like a file name, but a str is the shader's text"
             error = report.error("source-is-path", self.add_text().base, message)
             error.hint(f"to read the file, pass pathlib.Path({self._text!r})")

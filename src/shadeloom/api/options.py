@@ -3,20 +3,27 @@
 import operator
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Final, SupportsFloat
+from typing import Any, Final, Self, SupportsFloat
 
 from shadeloom.api.stages import STAGE_NAMES, STAGES
 from shadeloom.diagnostics import Error, UnsupportedError, suggest
+from shadeloom.diagnostics.opening import Source, open_source
 from shadeloom.diagnostics.report import error_without_source
 
 ENVS: Final = ("auto", "opengl", "vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3", "vulkan1.4")
 DEPTH_RANGES: Final = ("zero_to_one", "minus_one_to_one")
+UNROLLING: Final = ("auto", "never", "always")
+WARN_UNSET: Final = ("default", "never", "always")
+PRESETS: Final = ("sdl3",)
+SAMPLER_TYPES: Final = ("2d", "cube", "3d")
+COMPARISONS: Final = ("never", "less", "equal", "less_equal", "greater", "not_equal", "greater_equal", "always")
 _LONGEST_ID: Final = 10
 
 FilePath = str | os.PathLike[str]
 Defines = Mapping[str, str | int | float | None]
 # A key is an id or a name. Its type is left open, since a `dict[int, ...]` is no `Mapping[int | str, ...]`.
 Constants = Mapping[Any, SupportsFloat]
+SamplerTypes = Mapping[Any, str]
 
 
 class OptionError(Error, ValueError):
@@ -38,62 +45,130 @@ def unknown_choice(what: str, value: object, choices: Iterable[str]) -> OptionEr
     return bad_option(f"there is no {what} {value!r}", hint)
 
 
-class ReadOptions:
-    """How to read a source, checked and in plain form."""
+class _Options:
+    def replace(self, **changes: object) -> Self:
+        """A copy with some attributes changed, to values in plain form."""
+        copy = object.__new__(type(self))
+        vars(copy).update(vars(self), **changes)
+        return copy
+
+
+class ReadOptions(_Options):
+    """How to read a source, checked and in plain form. `header` becomes a name and a content."""
 
     def __init__(
         self,
-        stage: str | None,
-        entry: str | None,
-        env: str,
-        defines: Defines | None,
-        include_dirs: Sequence[FilePath] | FilePath,
+        stage: str | None = None,
+        entry: str | None = None,
+        env: str = "auto",
+        defines: Defines | None = None,
+        include_dirs: Sequence[FilePath] | FilePath = (),
+        *,
+        include_roots: Sequence[FilePath] | FilePath | None = None,
+        header: Source | None = None,
+        sampler_types: SamplerTypes | None = None,
+        library: bool = False,
     ) -> None:
-        if env not in ENVS:
-            raise unknown_choice("environment", env, ENVS)
         if entry is not None and not isinstance(entry, str):
             raise bad_option(f"{entry!r} cannot be the name of an entry point")
-        if defines and not isinstance(defines, Mapping):
-            raise bad_option(f"defines must be a mapping from names to values, not {type(defines).__name__}")
-        if isinstance(include_dirs, str | os.PathLike):
-            include_dirs = [include_dirs]
-        self.stage = None if stage is None else _short_stage_name(stage)
+        self.stage = None if stage is None else short_stage_name(stage)
         self.entry = entry
-        self.env = env
-        self.defines = {name: _macro_text(name, value) for name, value in defines.items()} if defines else {}
-        self.include_dirs = [os.fsdecode(folder) for folder in include_dirs or ()]
+        self.env = _choice("environment", env, ENVS)
+        self.defines = {name: _macro_text(name, value) for name, value in _items("defines", defines)}
+        self.include_dirs = _folders(include_dirs or ())
+        self.include_roots = None if include_roots is None else _folders(include_roots)
+        self.header = None if header is None else open_source(header, "<header>")
+        self.sampler_types = {
+            _sampler_number(register): _choice("sampler type", str(type).lower(), SAMPLER_TYPES)
+            for register, type in _items("sampler_types", sampler_types)
+        }
+        self.library = library
 
 
-class WriteOptions:
-    """How to write a shader, checked and in plain form."""
+class WriteOptions(_Options):
+    """How to write a shader, checked and in plain form. `fast_math` becomes the stages that have it."""
 
     def __init__(
         self,
-        optimize: bool,
-        constants: Constants | None,
-        preset: str | None,
-        debug: bool,
-        strip: bool,
+        *,
+        optimize: bool = False,
+        fast_math: bool | str | Iterable[str] = False,
+        unroll: str = "auto",
+        warn_unset: str | None = None,
+        constants: Constants | None = None,
+        preset: str | None = None,
+        debug: bool = False,
+        strip: bool = False,
         flip_y: bool = False,
         depth_range: str | None = None,
+        half_pixel: bool = False,
+        alpha_test: str | None = None,
+        attribute_swizzles: Mapping[str, str] | None = None,
+        statistics: bool = False,
     ) -> None:
-        if depth_range is not None and depth_range not in DEPTH_RANGES:
-            raise unknown_choice("depth range", depth_range, DEPTH_RANGES)
-        if optimize:
-            raise unsupported_option("this release has no optimiser")
-        if preset is not None:
-            raise unsupported_option("this release has no presets")
         if debug and strip:
             raise bad_option("debug information cannot be both added and stripped")
-        if constants is not None and not isinstance(constants, Mapping):
-            raise bad_option(f"constants must be a mapping from ids or names, not {type(constants).__name__}")
-        self.constants = {constant_key(key): _constant_value(key, value) for key, value in (constants or {}).items()}
+        self.optimize = bool(optimize)
+        self.fast_math = _stages(fast_math)
+        self.unroll = _choice("way to unroll", unroll, UNROLLING)
+        self.warn_unset = _choice("mode of warn_unset", warn_unset or ("default" if optimize else "never"), WARN_UNSET)
+        self.constants = {
+            constant_key(key): _constant_value(key, value) for key, value in _items("constants", constants)
+        }
         if constants and len(self.constants) < len(constants):
             raise bad_option("the id of a specialisation constant is given twice")
+        self.preset = None if preset is None else _choice("preset", preset, PRESETS)
         self.debug = debug
         self.strip = strip
         self.flip_y = flip_y
-        self.depth_range = depth_range
+        self.depth_range = None if depth_range is None else _choice("depth range", depth_range, DEPTH_RANGES)
+        self.half_pixel = half_pixel
+        self.alpha_test = None if alpha_test is None else _choice("alpha test", alpha_test, COMPARISONS)
+        self.attribute_swizzles = {
+            str(name): _swizzle(swizzle) for name, swizzle in _items("attribute_swizzles", attribute_swizzles)
+        }
+        self.statistics = statistics
+
+    @property
+    def has_conventions(self) -> bool:
+        return bool(self.flip_y or self.depth_range or self.half_pixel or self.alpha_test or self.attribute_swizzles)
+
+
+def _choice(what: str, value: str, choices: Sequence[str]) -> str:
+    if value not in choices:
+        raise unknown_choice(what, value, choices)
+    return value
+
+
+def _items(keyword: str, mapping: Mapping[Any, Any] | None) -> Iterable[tuple[Any, Any]]:
+    if mapping and not isinstance(mapping, Mapping):
+        raise bad_option(f"{keyword} must be a mapping, not {type(mapping).__name__}")
+    return mapping.items() if mapping else ()
+
+
+def _folders(folders: Sequence[FilePath] | FilePath) -> list[str]:
+    return [os.fsdecode(each) for each in ([folders] if isinstance(folders, str | os.PathLike) else folders)]
+
+
+def _stages(chosen: bool | str | Iterable[str]) -> tuple[str, ...]:
+    if isinstance(chosen, str):
+        chosen = True if chosen == "all" else chosen.split(",")
+    if not isinstance(chosen, Iterable):
+        return STAGES if chosen else ()
+    return tuple(sorted({short_stage_name(stage) for stage in chosen}))
+
+
+def _sampler_number(register: object) -> int:
+    digits = str(register).lower().removeprefix("s")
+    if not (digits.isascii() and digits.isdigit() and len(digits) <= 2):
+        raise bad_option(f"{register!r} is no sampler register", "write a number, or a name such as 's0'")
+    return int(digits)
+
+
+def _swizzle(swizzle: object) -> str:
+    if not isinstance(swizzle, str) or len(swizzle) != 4 or (swizzle.strip("xyzw") and swizzle.strip("rgba")):
+        raise bad_option(f"{swizzle!r} is no swizzle", "write four letters, such as 'bgra' or 'zyxw'")
+    return swizzle
 
 
 def constant_key(key: Any) -> int | str:
@@ -117,7 +192,7 @@ def is_name(text: object) -> bool:
     return isinstance(text, str) and text.isascii() and text.isidentifier()
 
 
-def _short_stage_name(stage: str) -> str:
+def short_stage_name(stage: str) -> str:
     short = STAGE_NAMES.get(str(stage).lower().replace("_", "").replace("-", "").replace(" ", ""))
     if short is None:
         raise unknown_choice("stage", stage, STAGES)

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from _thread import allocate_lock
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NoReturn
 
-from shadeloom.api.formats import LANGUAGES, Target, disassemble_spirv, find_target, translate
+from shadeloom.api.formats import LANGUAGES, Target, find_target, language_of_binary, translate
 from shadeloom.api.inputs import Input
 from shadeloom.api.interpreter import COMPILE_SETTINGS
-from shadeloom.api.options import Constants, Defines, FilePath, ReadOptions, WriteOptions, bad_option
-from shadeloom.diagnostics import Diagnostic, Error, Report, SourceMap
+from shadeloom.api.options import Constants, Defines, FilePath, ReadOptions, SamplerTypes, WriteOptions, bad_option
+from shadeloom.api.pipeline import apply_options, apply_preset, warn_of_unset_reads
+from shadeloom.api.running import Runnable
+from shadeloom.diagnostics import NO_POS, CompileError, Diagnostic, Error, Report, SourceMap
+from shadeloom.diagnostics.disk import Disk
 from shadeloom.diagnostics.opening import Source, StandardInput, open_source
 
 if TYPE_CHECKING:
@@ -24,6 +28,8 @@ class Output:
         code: A str, or bytes for a binary target.
         entry: The entry point's name in that code.
         warnings: The warnings from reading the source and from writing the code.
+        statistics: The number of instructions of each kind, if `statistics=True` asked for that.
+        sdl_counts: With the preset "sdl3", the numbers that SDL's create-info structs need, by their fields' names.
     """
 
     def __init__(
@@ -32,6 +38,8 @@ class Output:
         self.code = code
         self.entry = entry
         self.warnings = warnings
+        self.statistics: dict[str, int] | None = None
+        self.sdl_counts: dict[str, int] | None = None
         self._described = described
 
     @property
@@ -40,15 +48,16 @@ class Output:
         self._described = _reflection_of(self._described)
         return self._described
 
-    def __reduce__(self) -> tuple[type[Output], tuple[object, ...]]:
-        return Output, (self.code, self.entry, self.warnings, self.reflection)
+    def __reduce__(self) -> tuple[type[Output], tuple[object, ...], dict[str, object]]:
+        rest: dict[str, object] = {"statistics": self.statistics, "sdl_counts": self.sdl_counts}
+        return Output, (self.code, self.entry, self.warnings, self.reflection), rest
 
     def __repr__(self) -> str:
         unit = "characters" if isinstance(self.code, str) else "bytes"
         return f"<Output entry={self.entry!r}, {len(self.code)} {unit}, {len(self.warnings)} warnings>"
 
 
-class Shader:
+class Shader(Runnable):
     """A source that `load` has read and checked. It can be compiled many times, and from several threads.
 
     Attributes:
@@ -61,6 +70,9 @@ class Shader:
         self._sources = sources
         self._env = env
         self._described: Reflection | Module = module
+        self._library_module = module
+        self._read_library: Callable[[], Module] | None = None
+        self._lock = allocate_lock()
 
     @property
     def reflection(self) -> Reflection:
@@ -86,43 +98,83 @@ class Shader:
         target: str = "spirv",
         *,
         optimize: bool = False,
+        fast_math: bool | str | Iterable[str] = False,
+        unroll: str = "auto",
+        warn_unset: str | None = None,
         constants: Constants | None = None,
         preset: str | None = None,
         debug: bool = False,
         strip: bool = False,
         flip_y: bool = False,
         depth_range: str | None = None,
+        half_pixel: bool = False,
+        alpha_test: str | None = None,
+        attribute_swizzles: Mapping[str, str] | None = None,
+        statistics: bool = False,
     ) -> Output:
         """Write the shader for a target. The arguments are those of `shadeloom.compile`."""
+        row = find_target(target)
+        writing = WriteOptions(
+            optimize=optimize,
+            fast_math=fast_math,
+            unroll=unroll,
+            warn_unset=warn_unset,
+            constants=constants,
+            preset=preset,
+            debug=debug,
+            strip=strip,
+            flip_y=flip_y,
+            depth_range=depth_range,
+            half_pixel=half_pixel,
+            alpha_test=alpha_test,
+            attribute_swizzles=attribute_swizzles,
+            statistics=statistics,
+        )
+        return self._compile(row, writing)
+
+    def _compile(self, target: Target, options: WriteOptions) -> Output:
         import shadeloom.ir.clone
 
-        row, writing = find_target(target), WriteOptions(optimize, constants, preset, debug, strip, flip_y, depth_range)
         with COMPILE_SETTINGS:
-            return self._write(shadeloom.ir.clone.clone(self._module), row, writing)
+            return self._write(shadeloom.ir.clone.clone(self._module), target, options)
+
+    def _library(self) -> Module:
+        """The source with all its functions, called or not. Few need it, so GLSL is read again for that."""
+        with self._lock, COMPILE_SETTINGS:
+            if self._read_library is not None:
+                self._library_module, self._read_library = self._read_library(), None
+        return self._library_module
 
     def _write(self, module: Module, target: Target, options: WriteOptions) -> Output:
         """Write a module, which is used up."""
         report = Report(self._sources)
         try:
-            if options.constants:
-                import shadeloom.passes.specialize
-
-                shadeloom.passes.specialize.set_constants(module, options.constants, report)
-            if options.flip_y or options.depth_range:
-                from shadeloom.passes.conventions import apply_conventions
-
-                apply_conventions(module, report, flip_y=options.flip_y, depth_range=options.depth_range)
-            if target.write is None:
-                written = translate(module, report, target, options)
-                return Output(written.code, written.entry, self.warnings + report.finish(), written.reflection)
-            code = target.write(module, report, self._env, options)
-            warnings = self.warnings + report.finish()
+            if module.stage is not None and not module.entry_points:
+                report.stop("entry-point", NO_POS, "this file has functions to run, but no `void main()` to compile")
+            apply_options(module, report, options)
+            statistics = _count_instructions(module) if options.statistics else None
+            sdl_counts = apply_preset(module, report, target) if options.preset else None
+            output = self._emit(module, report, target, options)
+            output.warnings = self.warnings + report.finish()
         except Error as error:
             error.warnings[:0] = self.warnings
             raise
-        entry = module.entry_points[0].name if module.entry_points else ""
-        module.functions, module.entry_points = [], []  # The output keeps the module, but only for its declarations.
-        return Output(code, entry, warnings, module)
+        output.statistics, output.sdl_counts = statistics, sdl_counts
+        return output
+
+    def _emit(self, module: Module, report: Report, target: Target, options: WriteOptions) -> Output:
+        if target.write is None:
+            written = translate(module, report, target, options)
+            return Output(written.code, written.entry, [], written.reflection)
+        env = "vulkan1.0" if options.preset and not self._env.startswith("vulkan") else self._env  # SDL's version
+        code = target.write(module, report, env, options)
+        return Output(code, module.entry_points[0].name if module.entry_points else "", [], module)
+
+
+def _count_instructions(module: Module) -> dict[str, int]:
+    from shadeloom.passes.optimize.statistics import count_instructions
+
+    return count_instructions(module)
 
 
 def _reflection_of(described: Reflection | Module) -> Reflection:
@@ -145,40 +197,87 @@ def compile(
     language: str | None = None,
     defines: Defines | None = None,
     include_dirs: Sequence[FilePath] = (),
+    include_roots: Sequence[FilePath] | None = None,
+    header: Source | None = None,
+    sampler_types: SamplerTypes | None = None,
     optimize: bool = False,
+    fast_math: bool | str | Iterable[str] = False,
+    unroll: str = "auto",
+    warn_unset: str | None = None,
     constants: Constants | None = None,
     preset: str | None = None,
     debug: bool = False,
     strip: bool = False,
     flip_y: bool = False,
     depth_range: str | None = None,
+    half_pixel: bool = False,
+    alpha_test: str | None = None,
+    attribute_swizzles: Mapping[str, str] | None = None,
+    statistics: bool = False,
 ) -> Output:
     """Compile a shader.
 
     Args:
         source: A path (`os.PathLike`), the shader's text (`str`), or a file's content (`bytes`).
-        target: "spirv", "spvasm", "glsl", "essl", "vkglsl", "hlsl", "msl", "wgsl" or "ir". A version may follow, as
-            in "essl:300" or "hlsl:6.0".
+        target: "spirv", "spvasm", "glsl", "essl", "vkglsl", "hlsl", "msl", "wgsl", "d3d9", "d3dasm", "sdlbc" or "ir".
+            A version may follow, as in "essl:300" or "hlsl:6.0".
         stage: Such as "frag" or "fragment". Without it, `#pragma shader_stage`, the file's name or the source decides.
         entry: The name of the entry point. With `stage`, it chooses one where a source has several.
         env: "auto", "opengl", or "vulkan1.0" to "vulkan1.4": the API whose rules hold, and that the SPIR-V is for.
-        language: "glsl", "spirv", "spvasm" or "ir". Without it, the content and then the file's name decide.
+        language: "glsl", "spirv", "spvasm", "d3d9", "d3dasm", "sdl", "sdlbc" or "ir". Without it, the content and then
+            the file's name decide.
         defines: Macros to define before the first line.
         include_dirs: Where `#include` looks after the folder of the including file.
-        optimize: Not supported by this release.
+        include_roots: The only folders that `#include` may read from. An empty list turns it off.
+        header: A GLSL source to read before this one, as if it followed `#version`.
+        sampler_types: For Direct3D's ps_1_x, which does not say: "2d", "cube" or "3d" by sampler number.
+        optimize: Run the optimiser.
+        fast_math: Let it use rules that change results: True, or the stages where it may.
+        unroll: Which loops it unrolls: "auto", "never" or "always".
+        warn_unset: Warn of reads of unset variables: "default" (certain ones; on with `optimize`), "always" or "never".
         constants: Values for specialisation constants, by id or by name. They become plain constants.
-        preset: Not supported by this release.
+        preset: "sdl3" puts every resource where SDL3's GPU API demands it.
         debug: Put file names and line numbers in the output.
         strip: Leave names and debug information out of the output.
         flip_y: Negate the Y of each vertex's position.
         depth_range: "zero_to_one" or "minus_one_to_one": convert clip-space depth to this range, from the other.
+        half_pixel: Shift positions by half a pixel, to draw where Direct3D 9 does.
+        alpha_test: Discard fragments whose alpha fails this comparison, such as "greater", with a new uniform.
+        attribute_swizzles: For vertex inputs, by name or semantic: a swizzle such as "bgra".
+        statistics: Count the instructions, for `Output.statistics`.
 
     Raises:
         CompileError: The source is wrong, unreadable or past a limit.
         UnsupportedError: The source is valid, but the target or this release cannot express it.
     """
-    row, writing = find_target(target), WriteOptions(optimize, constants, preset, debug, strip, flip_y, depth_range)
-    return compile_source(source, language, ReadOptions(stage, entry, env, defines, include_dirs), row, writing)
+    row = find_target(target)
+    writing = WriteOptions(
+        optimize=optimize,
+        fast_math=fast_math,
+        unroll=unroll,
+        warn_unset=warn_unset,
+        constants=constants,
+        preset=preset,
+        debug=debug,
+        strip=strip,
+        flip_y=flip_y,
+        depth_range=depth_range,
+        half_pixel=half_pixel,
+        alpha_test=alpha_test,
+        attribute_swizzles=attribute_swizzles,
+        statistics=statistics,
+    )
+    reading = ReadOptions(
+        stage,
+        entry,
+        env,
+        defines,
+        include_dirs,
+        include_roots=include_roots,
+        header=header,
+        sampler_types=sampler_types,
+    )
+    return compile_source(source, language, reading, row, writing)
 
 
 def check(
@@ -190,9 +289,23 @@ def check(
     language: str | None = None,
     defines: Defines | None = None,
     include_dirs: Sequence[FilePath] = (),
+    include_roots: Sequence[FilePath] | None = None,
+    header: Source | None = None,
+    sampler_types: SamplerTypes | None = None,
+    warn_unset: str | None = None,
 ) -> list[Diagnostic]:
     """Check a shader and return its warnings. The arguments and the errors are those of `compile`."""
-    return load_source(source, language, ReadOptions(stage, entry, env, defines, include_dirs)).warnings
+    reading = ReadOptions(
+        stage,
+        entry,
+        env,
+        defines,
+        include_dirs,
+        include_roots=include_roots,
+        header=header,
+        sampler_types=sampler_types,
+    )
+    return check_source(source, language, reading, WriteOptions(warn_unset=warn_unset))
 
 
 def load(
@@ -204,48 +317,112 @@ def load(
     language: str | None = None,
     defines: Defines | None = None,
     include_dirs: Sequence[FilePath] = (),
+    include_roots: Sequence[FilePath] | None = None,
+    header: Source | None = None,
+    sampler_types: SamplerTypes | None = None,
 ) -> Shader:
-    """Read a shader once, to use it many times. The arguments and the errors are those of `compile`."""
-    return load_source(source, language, ReadOptions(stage, entry, env, defines, include_dirs))
+    """Read a shader once, to use it many times. The arguments and the errors are those of `compile`.
+
+    A GLSL file of functions needs no `main`. Its functions can be run, but it cannot be compiled.
+    """
+    reading = ReadOptions(
+        stage,
+        entry,
+        env,
+        defines,
+        include_dirs,
+        include_roots=include_roots,
+        header=header,
+        sampler_types=sampler_types,
+    )
+    return load_shader_or_functions(source, language, reading)
 
 
-def load_source(source: Source | StandardInput, language: str | None, options: ReadOptions) -> Shader:
-    opened = Input(source, language)
+def open_input(
+    source: Source | StandardInput, language: str | None, options: ReadOptions, sources: SourceMap | None = None
+) -> Input:
+    """Several sources can share one map of `sources`, so that a message can point into all of them."""
+    sources = sources or SourceMap()
+    sources.disk = sources.disk or Disk(options.include_roots)
+    return Input(source, language, sources)
+
+
+def load_source(
+    source: Source | StandardInput, language: str | None, options: ReadOptions, sources: SourceMap | None = None
+) -> Shader:
+    return load_input(open_input(source, language, options, sources), options)
+
+
+def load_input(opened: Input, options: ReadOptions) -> Shader:
     read = LANGUAGES[opened.language].read
-    assert read is not None
     with COMPILE_SETTINGS:
-        module = read(opened, options)
-        return Shader(module, opened.report.sources, options.env, opened.report.finish())
+        shader = Shader(read(opened, options), opened.report.sources, options.env, opened.report.finish())
+    if opened.language == "glsl" and not options.library:
+        shader._read_library = lambda: read(opened.again(), options.replace(library=True))
+    return shader
+
+
+def load_shader_or_functions(source: Source | StandardInput, language: str | None, options: ReadOptions) -> Shader:
+    opened = open_input(source, language, options)
+    try:
+        return load_input(opened, options)
+    except CompileError:
+        if opened.language != "glsl":
+            raise
+        from shadeloom.api.glsl import read_functions
+
+        opened = opened.again()
+        with COMPILE_SETTINGS:
+            module = read_functions(opened, options)
+        if module is None:
+            raise
+    return Shader(module, opened.report.sources, options.env, opened.report.finish())
+
+
+def check_source(
+    source: Source | StandardInput, language: str | None, options: ReadOptions, writing: WriteOptions
+) -> list[Diagnostic]:
+    with COMPILE_SETTINGS:
+        shader = load_source(source, language, options)
+        report = Report(shader._sources)
+        warn_of_unset_reads(shader._module, report, writing.warn_unset)
+        return shader.warnings + report.finish()
 
 
 def compile_source(
     source: Source | StandardInput, language: str | None, options: ReadOptions, target: Target, writing: WriteOptions
 ) -> Output:
+    return compile_input(open_input(source, language, options), options, target, writing)
+
+
+def compile_input(opened: Input, options: ReadOptions, target: Target, writing: WriteOptions) -> Output:
     with COMPILE_SETTINGS:
-        shader = load_source(source, language, options)
+        shader = load_input(opened, options)
         return shader._write(shader._module, target, writing)
 
 
 def disassemble_source(source: Source | StandardInput, *, friendly_names: bool) -> str:
-    """A binary module as text, just as it is: it never becomes IR."""
+    """A binary file as text, just as it is: it never becomes IR. What is of no known language counts as SPIR-V."""
     name, content = open_source(source)
     assert isinstance(content, bytes)
+    language = language_of_binary(content) or "spirv"
+    disassemble = LANGUAGES[language].disassemble
+    assert disassemble is not None
     with COMPILE_SETTINGS:
-        return disassemble_spirv(content, name, friendly_names=friendly_names)
+        if language == "spirv" and not friendly_names:
+            import shadeloom.api.spirv
+
+            return shadeloom.api.spirv.disassemble(content, name, friendly_names=False)
+        return disassemble(content, name)
 
 
-def preprocess_source(source: Source | StandardInput, language: str | None, options: ReadOptions) -> Output:
-    """The text of a GLSL source after preprocessing."""
-    from shadeloom.glsl.directives import preprocess_glsl, print_preprocessed
+def preprocess_input(opened: Input, options: ReadOptions) -> Output:
+    """The text of a source after preprocessing."""
     from shadeloom.ir import Module
 
-    opened = Input(source, language)
-    if opened.language != "glsl":
+    preprocess = LANGUAGES[opened.language].preprocess
+    if preprocess is None:
         raise bad_option(f"the language '{opened.language}' has no preprocessor")
-    report = opened.report
     with COMPILE_SETTINGS:
-        result = preprocess_glsl(
-            opened.add_text(), report, env=options.env, defines=options.defines, include_dirs=options.include_dirs
-        )
-        warnings = report.finish()
-        return Output(print_preprocessed(result, report), "", warnings, Module())
+        text = preprocess(opened, options)
+        return Output(text, "", opened.report.finish(), Module())

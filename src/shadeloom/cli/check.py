@@ -3,8 +3,9 @@
 import argparse
 from typing import Final
 
-from shadeloom.api.shader import load_source
-from shadeloom.cli.arguments import add_source_arguments, read_options, source_of
+from shadeloom.api.options import WriteOptions
+from shadeloom.api.shader import check_source
+from shadeloom.cli.arguments import add_source_arguments, add_warning_arguments, read_options, source_of
 from shadeloom.cli.console import Console
 from shadeloom.diagnostics import CompileError, UnsupportedError
 
@@ -13,12 +14,13 @@ SUMMARY: Final = "report the errors and warnings in shaders, and write nothing"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_source_arguments(parser)
+    add_warning_arguments(parser)
 
 
 def run(options: argparse.Namespace, console: Console) -> None:
-    reading = read_options(options)
+    reading, writing = read_options(options), WriteOptions(warn_unset=options.warn_unset)
     for file in options.files:
         try:
-            console.show(load_source(source_of(file), options.language, reading).warnings)
+            console.show(check_source(source_of(file), options.language, reading, writing))
         except (CompileError, UnsupportedError) as error:
             console.fail(error)

@@ -1,20 +1,24 @@
 """`shadeloom compile`."""
 
+from __future__ import annotations
+
 import argparse
-from contextlib import suppress
+import os
+import sys
 from typing import Final
 
-from shadeloom.api.formats import Target, find_target, target_of_file_name
-from shadeloom.api.options import DEPTH_RANGES, WriteOptions, bad_option, constant_key
-from shadeloom.api.shader import compile_source, preprocess_source
-from shadeloom.cli.arguments import add_source_arguments, read_options, source_of
+from shadeloom.api.formats import TARGETS, Target, find_target, target_of_file_name
+from shadeloom.api.options import WriteOptions, bad_option
+from shadeloom.api.shader import Output, compile_input, open_input, preprocess_input
+from shadeloom.cli.arguments import add_source_arguments, add_write_arguments, read_options, source_of, write_keywords
 from shadeloom.cli.console import Console
-from shadeloom.cli.writing import choose_destinations, write_output
-from shadeloom.diagnostics import CompileError, UnsupportedError
+from shadeloom.cli.depfile import make_rule
+from shadeloom.cli.writing import STANDARD_OUTPUT, choose_destinations, write_output
+from shadeloom.diagnostics import CompileError, SourceMap, UnsupportedError
 
 SUMMARY: Final = "compile shaders"
 
-_PREPROCESSED: Final = Target(".glsl")
+_PREPROCESSED: Final = Target("preprocessed", ".glsl")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,77 +26,81 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "-t",
         "--target",
-        help="spirv, spvasm, glsl, essl, vkglsl, hlsl, msl, wgsl or ir, with a version as in essl:300 or hlsl:6.0 "
+        help=f"{', '.join(TARGETS)}, with a version as in essl:300 or hlsl:6.0 "
         "(default: from the extension of OUT, else spirv)",
     )
     add("-o", "--output", metavar="OUT", help="a file, a folder, or - for standard output")
     add("-E", dest="preprocess", action="store_true", help="only preprocess")
-    add("-g", dest="debug", action="store_true", help="put file names and line numbers in the output")
-    add("--strip", action="store_true", help="leave names and debug information out of the output")
-    add(
-        "--constant",
-        dest="constants",
-        action="append",
-        default=[],
-        metavar="ID_OR_NAME=VALUE",
-        help="set a specialisation constant",
-    )
-    add("--flip-y", action="store_true", help="negate the Y of each vertex's position")
-    add("--depth-range", choices=DEPTH_RANGES, help="convert clip-space depth to this range, from the other")
-    add("-O", dest="optimize", action="store_true", help=argparse.SUPPRESS)
+    add("--stats", action="store_true", help="print the number of instructions of each kind")
+    add("--depfile", metavar="FILE", help="write the files that were read as a rule for Make or Ninja")
+    add_write_arguments(parser)
     add_source_arguments(parser)
 
 
 def run(options: argparse.Namespace, console: Console) -> None:
     reading = read_options(options)
-    target = _choose_target(options)
-    constants = _constants(options.constants)
-    writing = WriteOptions(
-        options.optimize, constants, None, options.debug, options.strip, options.flip_y, options.depth_range
-    )
+    writing = WriteOptions(**write_keywords(options), statistics=options.stats)
+    target = _choose_target(options, writing)
     destinations = choose_destinations(options.files, options.output, target)
+    results = _Results(options, console, destinations)
     for file, destination in zip(options.files, destinations, strict=True):
         try:
+            opened = open_input(source_of(file), options.language, reading)
             if options.preprocess:
-                output = preprocess_source(source_of(file), options.language, reading)
+                output = preprocess_input(opened, reading)
             else:
-                output = compile_source(source_of(file), options.language, reading, target, writing)
-            console.show(output.warnings)
-            write_output(destination, output.code, make_folder=destination != options.output)
+                output = compile_input(opened, reading, target, writing)
+            results.save(output, destination, [file], opened.report.sources)
         except (CompileError, UnsupportedError) as error:
             console.fail(error)
+    results.close()
 
 
-def _choose_target(options: argparse.Namespace) -> Target:
-    if options.preprocess:
-        if options.target or options.debug or options.optimize or options.strip or options.constants:
-            raise bad_option("-E only preprocesses, so it cannot go with -t, -g, -O, --strip or --constant")
-        if options.flip_y or options.depth_range:
-            raise bad_option("-E only preprocesses, so it cannot go with --flip-y or --depth-range")
-        return _PREPROCESSED
-    return find_target(options.target or target_of_file_name(options.output or "") or "spirv")
+def _choose_target(options: argparse.Namespace, writing: WriteOptions) -> Target:
+    if not options.preprocess:
+        return find_target(options.target or target_of_file_name(options.output or "") or "spirv")
+    if options.target or vars(writing) != vars(WriteOptions()):
+        raise bad_option("-E only preprocesses, so it cannot go with -t, -g, -O or any other option about the output")
+    return _PREPROCESSED
 
 
-def _constants(settings: list[str]) -> dict[int | str, float]:
-    """Of two settings with one key, the later wins, as with -D."""
-    constants: dict[int | str, float] = {}
-    for setting in settings:
-        key, equals, text = (part.strip() for part in setting.rpartition("="))
-        if not key or not equals:
-            raise bad_option(f"--constant takes ID_OR_NAME=VALUE, not {setting!r}")
-        constants[constant_key(key)] = _number(text)
-    return constants
+class _Results:
+    """Writes each output as it comes, and the depfile at the end."""
+
+    def __init__(self, options: argparse.Namespace, console: Console, destinations: list[str]) -> None:
+        if options.depfile is not None and STANDARD_OUTPUT in destinations:
+            raise bad_option("--depfile needs an output file to name", "add -o")
+        self._options = options
+        self._console = console
+        self._rules: list[str] = []
+        self._used = set(map(os.path.realpath, destinations))
+
+    def save(self, output: Output, destination: str, files: list[str], sources: SourceMap) -> None:
+        options = self._options
+        self._console.show(output.warnings)
+        included = [os.path.normpath(path) for path in sources.disk.texts] if sources.disk else []
+        inputs = [path for path in (*files, options.header, *included) if path not in (None, "-")]
+        real_inputs = set(map(os.path.realpath, inputs))
+        if destination != STANDARD_OUTPUT and os.path.realpath(destination) in real_inputs:
+            raise bad_option(f"the output '{destination}' would overwrite an input")
+        if options.depfile is not None:
+            self._used |= real_inputs
+            self._rules.append(make_rule([destination], inputs))
+        write_output(destination, output.code, make_folder=destination != options.output)
+        if output.statistics is not None:
+            _print_statistics(files[0], output.statistics, is_beside_code=destination == STANDARD_OUTPUT)
+
+    def close(self) -> None:
+        depfile = self._options.depfile
+        if self._rules:
+            if os.path.realpath(depfile) in self._used:
+                raise bad_option(f"the depfile '{depfile}' would overwrite an input or an output")
+            write_output(depfile, "".join(self._rules), make_folder=False)
 
 
-def _number(text: str) -> float:
-    """As GLSL writes one, except that a leading zero does not make it octal."""
-    text = text.lower()
-    if text in ("true", "false"):
-        return text == "true"
-    with suppress(ValueError):
-        return int(text.removesuffix("u"), 16 if "0x" in text else 10)
-    with suppress(ValueError):
-        number = float(text if text.endswith("inf") else text.removesuffix("f"))
-        if "inf" in text or abs(number) != float("inf"):
-            return number
-    raise bad_option(f"{text!r} is not a value for --constant", "write true, false, 16, 0xff, -0.5 or 1e-3")
+def _print_statistics(file: str, counts: dict[str, int], *, is_beside_code: bool) -> None:
+    from shadeloom.diagnostics.render import printable
+
+    lines = [f"{printable(file)}: {sum(counts.values())} instructions"]
+    lines += [f"  {kind:<16}{count:>8}" for kind, count in counts.items()]
+    print("\n".join(lines), file=sys.stderr if is_beside_code else sys.stdout)

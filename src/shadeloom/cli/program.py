@@ -4,14 +4,16 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Final
 
 import shadeloom
-from shadeloom.cli import check, compile, dis
+from shadeloom.cli.arguments import spell_out_fast_math
 from shadeloom.cli.console import BUG, INTERRUPTED, WRONG_INPUT, WRONG_USAGE, Console
 from shadeloom.diagnostics import Error
 
-_COMMANDS: Final = {"compile": compile, "check": check, "dis": dis}
+# Each is a module of this package, with `SUMMARY`, `add_arguments` and `run`.
+_COMMANDS: Final = ("compile", "check", "reflect", "dis", "render", "build", "pack", "unpack")
 
 
 class _Formatter(argparse.HelpFormatter):
@@ -40,7 +42,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: Sequence[str] | None) -> int:
-    parser = _make_parser()
+    arguments = spell_out_fast_math(sys.argv[1:] if arguments is None else arguments)
+    parser = _make_parser(arguments)
     try:
         options = _parse(parser, arguments)
     except SystemExit as stop:
@@ -50,17 +53,19 @@ def _run(arguments: Sequence[str] | None) -> int:
         return 0
     console = Console(options.format, options.color)
     try:
-        _COMMANDS[options.command].run(options, console)
+        import_module(f"shadeloom.cli.{options.command}").run(options, console)
     except Error as error:
         console.fail(error)
     return console.close()
 
 
-def _make_parser() -> argparse.ArgumentParser:
+def _make_parser(arguments: list[str]) -> argparse.ArgumentParser:
+    """Only the command that is named is imported, unless the help needs them all."""
     parser = argparse.ArgumentParser("shadeloom", description="A shader compiler.", formatter_class=_Formatter)
     parser.add_argument("--version", action="store_true", help="show the version, and whether it runs compiled")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    for name, command in _COMMANDS.items():
+    for name in arguments[:1] if arguments and arguments[0] in _COMMANDS else _COMMANDS:
+        command = import_module(f"shadeloom.cli.{name}")
         command.add_arguments(
             commands.add_parser(
                 name, help=command.SUMMARY, description=command.SUMMARY, formatter_class=_Formatter, allow_abbrev=False

@@ -1,14 +1,12 @@
-"""Where output goes. A file is written whole or not at all, so that no build takes half of one for up to date."""
+"""Where output goes."""
 
 import os
-import stat
 import sys
 from typing import Final
 
 from shadeloom.api.formats import Target
 from shadeloom.api.options import bad_option
-from shadeloom.diagnostics import CompileError
-from shadeloom.diagnostics.report import error_without_source
+from shadeloom.diagnostics.saving import encoded, unwritable, write_file
 
 STANDARD_OUTPUT: Final = "-"
 
@@ -47,41 +45,15 @@ def _destination(file: str, output: str | None, target: Target, is_one_of_many: 
 
 
 def write_output(path: str, code: str | bytes, *, make_folder: bool) -> None:
-    """Write text as UTF-8 with line feeds on every system. A failure is a CompileError."""
-    data = code.encode("utf-8", "surrogateescape") if isinstance(code, str) else code
+    """Write to a file or to standard output. A failure is a CompileError."""
+    if path != STANDARD_OUTPUT:
+        write_file(path, code, make_folder=make_folder)
+        return
     try:
-        if path == STANDARD_OUTPUT:
-            sys.stdout.flush()
-            with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
-                stream.write(data)
-            return
-        if make_folder:
-            os.makedirs(os.path.dirname(path) or os.curdir, exist_ok=True)
-        _write_file(path, data)
+        sys.stdout.flush()
+        with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+            stream.write(encoded(code))
     except BrokenPipeError:
         raise
     except OSError as problem:
-        name = "<stdout>" if path == STANDARD_OUTPUT else path
-        message = f"cannot write '{name}': {problem.strerror}"
-        raise CompileError([error_without_source("unwritable-file", name, message)]) from problem
-
-
-def _write_file(path: str, data: bytes) -> None:
-    mode = os.stat(path).st_mode if os.path.exists(path) else None
-    if mode is not None and not stat.S_ISREG(mode):
-        # A device or a pipe must be written to, and not replaced.
-        with open(path, "wb") as stream:
-            stream.write(data)
-        return
-    path = os.path.realpath(path)
-    temporary = os.path.join(os.path.dirname(path), f".shadeloom-{os.urandom(8).hex()}.tmp")
-    try:
-        with open(temporary, "xb") as stream:
-            stream.write(data)
-        if mode is not None:
-            os.chmod(temporary, stat.S_IMODE(mode))
-        os.replace(temporary, path)
-    except BaseException:
-        if os.path.exists(temporary):
-            os.unlink(temporary)
-        raise
+        raise unwritable("<stdout>", problem) from problem

@@ -1,7 +1,6 @@
 """From what a caller passed as a source (a path, text or bytes) to its name and its content."""
 
 import os
-from typing import Final
 
 from shadeloom.diagnostics.errors import CompileError
 from shadeloom.diagnostics.files import read_descriptor, read_file, refuse_large_input
@@ -9,24 +8,32 @@ from shadeloom.diagnostics.limits import MAX_INPUT_BYTES
 from shadeloom.diagnostics.report import Report, error_without_source
 from shadeloom.diagnostics.sources import NO_POS, SourceMap
 
-_UNNAMED: Final = "<source>"
-
 
 class StandardInput:
     """The source that the command line calls `-`."""
 
 
+class NamedSource:
+    """A file that has been read already, perhaps on another machine."""
+
+    def __init__(self, name: str, content: str | bytes) -> None:
+        self.name = name
+        self.content = content
+
+
 BinarySource = bytes | bytearray | memoryview | os.PathLike[str]
-Source = str | BinarySource
+Source = str | BinarySource | NamedSource
 
 
-def open_source(source: Source | StandardInput) -> tuple[str, str | bytes]:
+def open_source(source: Source | StandardInput, unnamed: str = "<source>") -> tuple[str, str | bytes]:
     """Raises CompileError if the source cannot be read, or is too large."""
+    if isinstance(source, NamedSource):
+        return source.name, source.content
     if isinstance(source, str | bytes | bytearray | memoryview):
         content = source if isinstance(source, str) else bytes(source)
         if len(content) > MAX_INPUT_BYTES:
-            refuse_large_input(_UNNAMED, _report_without_text(_UNNAMED), NO_POS)
-        return _UNNAMED, content
+            refuse_large_input(unnamed, _report_without_text(unnamed), NO_POS)
+        return unnamed, content
     if not isinstance(source, os.PathLike | StandardInput):
         raise TypeError(f"a source is a path, a str or bytes, not {type(source).__name__}")
     name = "<stdin>" if isinstance(source, StandardInput) else os.fsdecode(source)

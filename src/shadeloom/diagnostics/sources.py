@@ -10,12 +10,17 @@ tells through which `#include` it was reached. A token made by a macro has a vir
 
 and the map remembers, for each expansion, where the macro was used. That position may be virtual in turn.
 
-A binary file has no lines. It has a position for each word, and a message about one names that word and the
+A binary file has no lines. It has a position for each word or byte, and a message names that and the
 instruction that it is part of.
 """
 
+from __future__ import annotations
+
 from bisect import bisect_right
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
+
+if TYPE_CHECKING:
+    from shadeloom.diagnostics.disk import Disk
 
 NO_POS: Final = -1
 
@@ -43,6 +48,7 @@ class SourceFile:
         self.text = text
         self.base = base
         self.included_at = included_at
+        self.unit = ""  # what the offsets of a binary file count: "word" or "byte"
         # The line, and its start, at each block of text. An entry for every line could dwarf the text itself.
         self._block_lines: list[int] = [1]
         self._block_line_starts: list[int] = [0]
@@ -62,7 +68,9 @@ class SourceFile:
     def describe_word(self, offset: int) -> str:
         """Such as "word 57 (OpLoad)" in a binary file. In a text it is empty."""
         part = bisect_right(self._part_offsets, offset) - 1
-        return f"word {offset} ({self._part_names[part]})" if part >= 0 else ""
+        if part < 0:
+            return f"byte {offset}" if self.unit == "byte" else ""
+        return f"{self.unit} {offset} ({self._part_names[part]})"
 
     def renumber(self, offset: int, line: int, name: str | None) -> None:
         """Give the line that starts at `offset` a new number, and perhaps a new file name. Offsets must rise."""
@@ -107,9 +115,10 @@ class SourceFile:
 
 @final
 class SourceMap:
-    """All the text and macro expansions of one compile."""
+    """All the text and macro expansions of one compile. Its includes come from `disk`, by default the real one."""
 
-    def __init__(self) -> None:
+    def __init__(self, disk: Disk | None = None) -> None:
+        self.disk = disk
         self.files: list[SourceFile] = []
         self._bases: list[int] = []
         self._next_base = 0
@@ -129,11 +138,30 @@ class SourceMap:
         self._next_base += len(text) + 1
         return file
 
-    def add_binary(self, name: str, word_count: int) -> SourceFile:
-        """Add a binary file, whose word at `offset` has the position `base + offset`."""
+    def add_binary(self, name: str, size: int, unit: str = "word") -> SourceFile:
+        """Add a binary file, whose word or byte at `offset` has the position `base + offset`."""
         file = self.add(name, "")
-        self._next_base += word_count
+        file.unit = unit
+        self._next_base += size
         return file
+
+    def adopt(self, other: SourceMap) -> tuple[int, int]:
+        """Add all that another map has. `moved` takes the result, and turns its positions into positions here."""
+        shift = (self._next_base, len(self._macro_uses) << _SPELLING_BITS)
+        for file in other.files:
+            twin = SourceFile(file.name, file.text, file.base + shift[0], moved(file.included_at, shift))
+            twin._mark_offsets = file._mark_offsets
+            twin._mark_shifts = file._mark_shifts
+            twin._mark_names = file._mark_names
+            twin._part_offsets = file._part_offsets
+            twin._part_names = file._part_names
+            twin.unit = file.unit
+            self.files.append(twin)
+            self._bases.append(twin.base)
+        self._next_base += other._next_base
+        self._macro_names.extend(other._macro_names)
+        self._macro_uses.extend([moved(pos, shift) for pos in other._macro_uses])
+        return shift
 
     def add_expansion(self, macro_name: str, used_at: int) -> int:
         """Record one use of a macro. Adding the result to a position in its definition gives the virtual position."""
@@ -177,3 +205,10 @@ class SourceMap:
             pos = self.file_at(pos).included_at
         key.reverse()
         return key
+
+
+def moved(pos: int, shift: tuple[int, int]) -> int:
+    """A position of a map, in the map that adopted it."""
+    if pos < 0:
+        return pos
+    return pos + shift[0] + (shift[1] if pos >= FIRST_VIRTUAL_POS else 0)

@@ -32,6 +32,7 @@ class Preprocessed:
     Attributes:
         tokens: They end with EOF.
         profile: "es", "core" or "compatibility", or "" for desktop versions before 150.
+        start: Where to report what has no place: at `#version`, or else at the start of the file.
         extensions: For each name, its behaviours in order, each with the index of the first token that it covers.
         lacking: The position and name of each extension that was asked for and that this compiler does not support.
         pragmas: The position and the token texts of each `#pragma`.
@@ -45,6 +46,7 @@ class Preprocessed:
         self.es = False
         self.profile = ""
         self.version_pos = NO_POS
+        self.start = NO_POS
         self.extensions: dict[str, list[tuple[int, str]]] = {}
         self.lacking: list[tuple[int, str]] = []
         self.pragmas: list[tuple[int, list[str]]] = []
@@ -53,20 +55,35 @@ class Preprocessed:
 
 
 def preprocess_glsl(
-    file: SourceFile, report: Report, *, env: str, defines: Mapping[str, str], include_dirs: Sequence[str]
+    file: SourceFile,
+    report: Report,
+    *,
+    env: str,
+    defines: Mapping[str, str],
+    include_dirs: Sequence[str],
+    header: SourceFile | None = None,
+    default_version: int = 0,
 ) -> Preprocessed:
-    """Preprocess a source. Errors go to the report; only a limit raises."""
+    """Preprocess a source. Errors go to the report; only a limit raises.
+
+    `header` is read as if it followed `#version`, or it supplies that line. Without one, `default_version` holds.
+    """
     result = Preprocessed()
     dialect = _GlslDialect(report, env, result)
     preprocessor = Preprocessor(dialect, include_dirs)
-    first_line = peek_directive(file)
-    if first_line and first_line[0].text == "version":
+    first_line = _version_line(file) or (_version_line(header) if header is not None else [])
+    if first_line:
         dialect.set_version(preprocessor, first_line[0], first_line[1:])
+    elif default_version:
+        dialect.assume_version(default_version)
     preprocessor.macros.update(_predefined_macros(result, env))
     for name, value in defines.items():
         preprocessor.define(name, value)
+    if header is not None:
+        preprocessor.run_header(header)
     preprocessor.run(file)
-    dialect.check_version_suits_env(file)
+    result.start = file.base if result.version_pos == NO_POS else result.version_pos
+    dialect.check_version_suits_env()
     result.tokens = preprocessor.tokens
     result.kept = preprocessor.kept
     result.incomplete = result.incomplete or preprocessor.incomplete
@@ -74,6 +91,11 @@ def preprocess_glsl(
         if kept.name.text == "pragma":
             result.pragmas.append((kept.name.pos, [token.text for token in kept.operands]))
     return result
+
+
+def _version_line(file: SourceFile) -> list[Token]:
+    line = peek_directive(file)
+    return line if line and line[0].text == "version" else []
 
 
 def print_preprocessed(source: Preprocessed, report: Report) -> str:
@@ -155,9 +177,7 @@ class _GlslDialect(Dialect):
             self._unknown_version(number)
             source.incomplete = True
             return
-        source.version = int(number.text)
-        source.es = number.text in _ES_VERSIONS
-        source.profile = "es" if source.es else "core" if source.version >= 150 else ""
+        self.assume_version(int(number.text))
         if line[1].kind == tk.IDENT:
             self._set_profile(line[1])
             preprocessor.expect_end(name, line[2])
@@ -170,6 +190,12 @@ class _GlslDialect(Dialect):
             self.nonstandard(
                 "bad-version", name.pos, f"in {_version_name(source)}, #version must be on the very first line"
             )
+
+    def assume_version(self, version: int) -> None:
+        source = self._source
+        source.version = version
+        source.es = str(version) in _ES_VERSIONS
+        source.profile = "es" if source.es else "core" if version >= 150 else ""
 
     def _unknown_version(self, number: Token) -> None:
         if number.kind != tk.NUMBER:
@@ -209,11 +235,11 @@ class _GlslDialect(Dialect):
         self.set_version(preprocessor, name, line)
         preprocessor.macros.update(_predefined_macros(source, self._env))
 
-    def check_version_suits_env(self, file: SourceFile) -> None:
+    def check_version_suits_env(self) -> None:
         source = self._source
         if not self._env.startswith("vulkan") or source.incomplete:
             return
-        pos = file.base if source.version_pos == NO_POS else source.version_pos
+        pos = source.start
         if not _suits_vulkan(source):
             message = f"Vulkan needs GLSL 140 or ESSL 310 at least, and this is {_version_name(source)}"
         elif source.profile == "compatibility":

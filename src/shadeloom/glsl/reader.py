@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
 from typing import Final
 
-from shadeloom.diagnostics import NO_POS, CompileError, Report, SourceFile
+from shadeloom.diagnostics import NO_POS, CompileError, Report
 from shadeloom.glsl.check.whole_unit import finish_unit
-from shadeloom.glsl.directives import Preprocessed, preprocess_glsl
+from shadeloom.glsl.directives import Preprocessed
 from shadeloom.glsl.features import STAGE_NAMES
 from shadeloom.glsl.lower.module import lower_unit
 from shadeloom.glsl.parse.statements import translation_unit
@@ -20,21 +19,14 @@ _UNKNOWN_WORD_CODES: Final = ("undeclared", "no-overload", "layout", "syntax", "
 
 
 def read_glsl(
-    file: SourceFile,
-    report: Report,
-    *,
-    stage: Stage | None,
-    entry: str | None,
-    env: str,
-    defines: Mapping[str, str],
-    include_dirs: Sequence[str],
+    source: Preprocessed, report: Report, *, stage: Stage | None, entry: str | None, env: str, library: bool = False
 ) -> Module:
     """Raises through the report if the source has errors.
 
     `entry` names the module's entry point. That runs the function of this name if there is one, and else `main`.
+    `ir.Module` says what a library is.
     """
-    source = preprocess_glsl(file, report, env=env, defines=defines, include_dirs=include_dirs)
-    start = source.version_pos if source.version_pos != NO_POS else file.base
+    start = source.start
     if source.incomplete:
         report.finish()
     stage = stage or find_stage(source, report, start)
@@ -46,15 +38,14 @@ def read_glsl(
     unit = Unit(source, stage, env, report)
     try:
         translation_unit(unit)
-        main = finish_unit(unit, entry or "main", start)
+        main = finish_unit(unit, entry or "main", start, library)
         report.finish()
     except CompileError as error:
         if source.lacking and error.diagnostics[0].code in _UNKNOWN_WORD_CODES:
             _blame_lacking_extensions(source, report, error)
         raise
-    assert main is not None
     all_invariant = any(words == ["STDGL", "invariant", "(", "all", ")"] for _, words in source.pragmas)
-    return lower_unit(unit, main, entry or "main", all_invariant)
+    return lower_unit(unit, main, entry or "main", all_invariant, library)
 
 
 def _blame_lacking_extensions(source: Preprocessed, report: Report, error: CompileError) -> None:

@@ -36,12 +36,15 @@ def find_stage(source: Preprocessed, report: Report, start: int) -> Stage | None
             if stage is None:
                 report.error("stage", pos, f"'shader_stage' takes one of {', '.join(_PRAGMA_STAGES)} in brackets")
             return stage
-    used = {token.text for token in source.tokens}
-    stages = [stage for stage, telling in _TELLING_WORDS.items() if not used.isdisjoint(telling.split())]
+    stages = stages_shown(source)
     if len(stages) == 1:
         return stages[0]
-    if not stages and "gl_Position" in used and "gl_in" not in used:
-        return Stage.VERT
     error = report.error("stage", start, "cannot tell which stage this shader is for")
     error.hint('pass the stage (`-S frag`, or stage="frag"), or name the file with an extension such as .frag')
     return None
+
+
+def stages_shown(source: Preprocessed) -> list[Stage]:
+    used = {token.text for token in source.tokens}
+    stages = [stage for stage, telling in _TELLING_WORDS.items() if not used.isdisjoint(telling.split())]
+    return [Stage.VERT] if not stages and "gl_Position" in used and "gl_in" not in used else stages

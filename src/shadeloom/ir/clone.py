@@ -50,11 +50,20 @@ class _Cloner:
         copy.profile = module.profile
         copy.opengl_bindings = module.opengl_bindings
         copy.spirv_version = module.spirv_version
+        copy.bytecode = module.bytecode
+        copy.is_shadertoy = module.is_shadertoy
+        copy.is_optimized = module.is_optimized
+        copy.avoided_names = module.avoided_names
+        copy.stage = module.stage
+        copy.modes = module.modes.copy()
+        copy.workgroup_size = module.workgroup_size.copy()
         copy.spec_constants = module.spec_constants.copy()
         copy.variables = [self._variable(variable) for variable in module.variables]
         copy.functions = [self._signature(function) for function in module.functions]
         for index, function in enumerate(module.functions):
             copy_region(function.body, copy.functions[index].body, self.copies)
+            if function is module.initializer:
+                copy.initializer = copy.functions[index]
         copy.entry_points = [self._entry_point(entry) for entry in module.entry_points]
         copy.foreign = tuple([self._item(item) for item in module.foreign])
         return copy
@@ -73,9 +82,11 @@ class _Cloner:
         copy = Function(function.name, function.type, [], function.pos)
         copy.flags = function.flags
         copy.foreign = function.foreign
+        copy.is_prototype = function.is_prototype
         for parameter in function.parameters:
             copy.parameters.append(Parameter(parameter.name, parameter.type, parameter.flags))
             copy.parameters[-1].foreign = parameter.foreign
+            copy.parameters[-1].is_output_only = parameter.is_output_only
             self.copies[parameter] = copy.parameters[-1]
         self.copies[function] = copy
         return copy

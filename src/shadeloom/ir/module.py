@@ -150,6 +150,7 @@ class Parameter(Value):
         super().__init__(type)
         self.name = name
         self.flags = flags  # of `types.decorations`
+        self.is_output_only = False  # an `out` parameter, as opposed to `inout`; known only in a library
         self.foreign: Items = ()
 
 
@@ -165,6 +166,7 @@ class Function(Value):
         self.flags = 0  # RELAXED, if the result is
         self.foreign: Items = ()
         self.body = Region()
+        self.is_prototype = False  # only in a library: another file has the body
 
 
 @final
@@ -188,7 +190,11 @@ class EntryPoint:
 
 @final
 class Module:
-    """Variables and specialisation constants are in order of declaration. Functions are in any order."""
+    """Variables and specialisation constants are in order of declaration. Functions are in any order.
+
+    A *library* is one file of GLSL with all its functions, called or not, for the linker and the executor. It needs no
+    entry point, and no writer takes it.
+    """
 
     def __init__(self) -> None:
         self.entry_points: list[EntryPoint] = []
@@ -201,4 +207,12 @@ class Module:
         # Bindings that are OpenGL's count apart for each kind of resource, so equal numbers need not alias.
         self.opengl_bindings = False
         self.spirv_version = UNSET  # the minor version, if it was read from SPIR-V
+        self.bytecode = b""  # a Direct3D 9 source, for the targets that pass it through
+        self.is_shadertoy = False  # then variables start as zero, as they do in WebGL
+        self.is_optimized = False
+        self.avoided_names: tuple[str, ...] = ()  # that a GLSL writer must not give, so that linked stages agree
+        self.stage: Stage | None = None  # of a library
+        self.modes: dict[str, tuple[int, ...]] = {}  # of a library: what its layouts would give an entry point
+        self.workgroup_size: list[Value] = []  # likewise
+        self.initializer: Function | None = None  # of a library: sets the globals, and its entry point calls it first
         self.foreign: Items = ()

@@ -21,6 +21,7 @@ from shadeloom.ir.text.spelling import (
     REGION_WORDS,
     bit_words,
     decoration_numbers,
+    decoration_words,
     spell_numbers,
     spell_string,
     spell_word,
@@ -236,7 +237,8 @@ class _Printer:
         return _brackets(bit_words(flags, FLAG_WORDS) + [self._item(item) for item in foreign])
 
     def _decorations(self, decorations: Decorations) -> str:
-        words = [f"builtin={spell_word(decorations.builtin)}"] if decorations.builtin else []
+        words = [f"{word}={spell_word(text)}" for word, text in decoration_words(decorations).items() if text]
+        words += [f"subroutine={spell_word(name)}({index})" for name, index in decorations.subroutines]
         words += [f"{word}={number}" for word, number in decoration_numbers(decorations).items() if number != UNSET]
         words += bit_words(decorations.flags, FLAG_WORDS)
         return _brackets(words + [self._item(item) for item in decorations.foreign])

@@ -6,7 +6,6 @@ division by zero nor an unknown name counts there.
 
 from typing import Final, final
 
-from shadeloom.diagnostics.limits import MAX_NESTING
 from shadeloom.diagnostics.sources import FIRST_VIRTUAL_POS
 from shadeloom.preprocess import tokens as tk
 from shadeloom.preprocess.dialect import Dialect
@@ -95,8 +94,9 @@ class Evaluator:
         if kind not in (tk.LPAREN, tk.PLUS, tk.MINUS, tk.TILDE, tk.BANG):
             return self._expected("an integer expression", token)
         self._depth += 1
-        if self._depth > MAX_NESTING:
-            self._dialect.report.limit(token.pos, f"this expression is nested deeper than the limit of {MAX_NESTING}")
+        deepest = self._dialect.deepest_condition()
+        if self._depth > deepest:
+            self._dialect.report.limit(token.pos, f"this expression is nested deeper than the limit of {deepest}")
         value = self._binary(1, is_needed) if kind == tk.LPAREN else self._unary(is_needed)
         self._depth -= 1
         if kind == tk.LPAREN:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from shadeloom.diagnostics import Draft, Report
+from shadeloom.diagnostics.limits import MAX_NESTING
 from shadeloom.preprocess.tokens import Token
 
 if TYPE_CHECKING:
@@ -16,6 +17,10 @@ class Dialect:
 
     def __init__(self, report: Report) -> None:
         self.report = report
+
+    def prepare(self, text: str) -> str:
+        """The text to read in place of a file's. Offsets must stay as they are."""
+        return text
 
     def directive_names(self) -> list[str]:
         """The directives that the language adds."""
@@ -38,6 +43,36 @@ class Dialect:
     def may_change_macro(self, name: Token) -> bool:
         """Whether the name may be defined or undefined. If not, say why."""
         return True
+
+    def may_redefine(self, name: Token, first_pos: int) -> bool:
+        """Whether a second definition takes the place of the first. If not, say why."""
+        return True
+
+    def may_undefine(self, name: Token) -> bool:
+        """Whether a macro that exists may be undefined. If not, say why."""
+        return True
+
+    def may_include(self, name: str, written: Token) -> bool:
+        """Whether this file may be included. If not, say why. `written` is the first token after `#include`."""
+        return True
+
+    def check_empty_directive(self, pos: int) -> None:
+        """A line holds only `#`."""
+
+    def keeps_stray(self, token: Token) -> bool:
+        """Whether the language has a use for these characters, which then reach its parser as STRAY."""
+        return False
+
+    def has_textual_macros(self) -> bool:
+        """Whether macros work as on text: `#` makes a string, and `##` leaves side by side what it cannot join.
+
+        Each token of a replacement then also says exactly whether a space is printed before it.
+        """
+        return False
+
+    def deepest_condition(self) -> int:
+        """How deeply the expression of an `#if` may nest."""
+        return MAX_NESTING
 
     def check_paste(self, operator: Token) -> None:
         """A macro's definition holds `##`."""

@@ -15,6 +15,7 @@ from shadeloom.diagnostics.limits import MAX_EXPANSION_TOKENS, MAX_NESTING, MAX_
 from shadeloom.preprocess import tokens as tk
 from shadeloom.preprocess.lexer import Lexer
 from shadeloom.preprocess.macros import (
+    FILE_NAME,
     FILE_NUMBER,
     FUNCTION_LIKE,
     LINE_NUMBER,
@@ -33,8 +34,10 @@ _TOKENS_BETWEEN_REVIEWS: Final = 100_000
 
 @final
 class Expander:
-    def __init__(self, macros: dict[str, Macro], report: Report) -> None:
+    def __init__(self, macros: dict[str, Macro], report: Report, is_textual: bool) -> None:
         self.file_number = 0
+        self.padded: set[int] = set()  # with textual macros, the positions of tokens that an empty argument follows
+        self._is_textual = is_textual
         self._macros = macros
         self._report = report
         self._sources = report.sources
@@ -88,7 +91,8 @@ class Expander:
                 elif macro.form == FUNCTION_LIKE:
                     self._replace_call(token, macro, output)
                 else:
-                    output.append(Token(tk.NUMBER, self._predefined_value(token, macro), token.pos))
+                    kind = tk.STRING if macro.form == FILE_NAME else tk.NUMBER
+                    output.append(Token(kind, self._predefined_value(token, macro), token.pos))
             elif kind < tk.DIRECTIVE:
                 output.append(token)
             elif kind == tk.END_OF_MACRO:
@@ -125,11 +129,13 @@ class Expander:
             return str(self._sources.locate(name.pos).line)
         if macro.form == FILE_NUMBER:
             return str(self.file_number)
+        if macro.form == FILE_NAME:
+            return _quoted(self._sources.locate(name.pos).file)
         return macro.body[0].text
 
     def _replace_object(self, name: Token, macro: Macro) -> None:
         body = macro.body
-        if macro.has_paste:
+        if macro.has_paste or self._is_textual:
             self._replace(name, macro, [])
         elif body:
             self._spend(len(body), name)
@@ -199,16 +205,19 @@ class Expander:
         body = macro.body
         self._spend(len(body), name)
         virtual = self._sources.add_expansion(macro.name, name.pos)
+        makes_strings = self._is_textual and macro.form == FUNCTION_LIKE
         expanded: dict[int, list[Token]] = {}
         result: list[Token] = []
         operand_start = 0  # where the left operand of a paste begins in `result`; it may be empty
         for index, token in enumerate(body):
-            if token.kind == tk.HASH_HASH:
+            if token.kind == tk.HASH_HASH or (makes_strings and index > 0 and body[index - 1].kind == tk.HASH):
                 continue
             is_right_operand = index > 0 and body[index - 1].kind == tk.HASH_HASH
             start = len(result)
             slot = macro.slots[index]
-            if slot == NOT_A_PARAMETER:
+            if makes_strings and token.kind == tk.HASH:
+                result.append(self._stringify(arguments[macro.slots[index + 1]], virtual + token.pos))
+            elif slot == NOT_A_PARAMETER:
                 result.append(Token(token.kind, token.text, virtual + token.pos, token.spaced))
             else:
                 argument = arguments[slot]
@@ -218,15 +227,37 @@ class Expander:
                     argument = expanded[slot]
                 self._spend(len(argument), name)
                 result.extend(argument)
+            if self._is_textual:
+                self._space(result, start, name, is_right_operand)
             if not is_right_operand:
                 operand_start = start
-            elif operand_start < start < len(result):
+            elif operand_start < start < len(result) and self._must_paste(result[start - 1], result[start]):
                 right = result.pop(start)
                 result[start - 1] = self._paste(result[start - 1], right, virtual + body[index - 1].pos)
         self._pending.append(_END_OF_MACRO)
         self._push(result)
         self._expanding.append(macro)
         macro.is_expanding = True
+
+    def _stringify(self, argument: list[Token], pos: int) -> Token:
+        text = tk.join_tokens(argument)
+        string = Token(tk.STRING, _quoted(text), pos)
+        self._spend(len(text), string)
+        return string
+
+    def _space(self, result: list[Token], start: int, name: Token, is_right_operand: bool) -> None:
+        """A replacement is spaced as the macro's name was, and a space parts the items in it, even empty ones."""
+        if start < len(result):
+            first = result[start]
+            result[start] = Token(first.kind, first.text, first.pos, not is_right_operand if start else name.spaced)
+        elif result and not is_right_operand:
+            self.padded.add(result[-1].pos)
+
+    def _must_paste(self, left: Token, right: Token) -> bool:
+        if not self._is_textual:
+            return True
+        text = left.text + right.text
+        return Lexer(text, 0, None).next().text == text
 
     def _expand_argument(self, argument: list[Token], name: Token) -> list[Token]:
         if not self._names_a_macro(argument):
@@ -282,6 +313,10 @@ class Expander:
 
     def _too_deep(self, token: Token) -> NoReturn:
         self._report.limit(token.pos, f"macro calls and brackets are nested deeper than the limit of {MAX_NESTING}")
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
 def _blocked(name: Token) -> Token:

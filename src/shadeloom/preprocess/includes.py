@@ -5,12 +5,11 @@ Files that each include the next one twice ask for exponential work, so text tha
 """
 
 import os
-import stat
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Final, final
 
 from shadeloom.diagnostics import NO_POS, Report, suggest
-from shadeloom.diagnostics.files import decode_text, read_file
+from shadeloom.diagnostics.disk import Disk
 from shadeloom.diagnostics.limits import MAX_REINCLUDED_BYTES
 
 _COST_OF_AN_INCLUDE: Final = 128
@@ -31,8 +30,8 @@ class IncludeFinder:
     def __init__(self, include_dirs: Sequence[str], report: Report) -> None:
         self._include_dirs = include_dirs
         self._report = report
-        self._headers: dict[tuple[int, int], Header] = {}
-        self._headers_by_path: dict[str, Header] = {}
+        self._disk = report.sources.disk or Disk()
+        self._headers: dict[Hashable, Header] = {}
         self._reincluded_bytes = 0
 
     def find(self, name: str, is_angled: bool, including_path: str, pos: int) -> str | None:
@@ -48,15 +47,8 @@ class IncludeFinder:
 
     def header_at(self, path: str) -> Header | None:
         """The record of the ordinary file at this path, if there is one."""
-        if path not in self._headers_by_path:
-            try:
-                status = os.stat(path)
-            except (OSError, ValueError):
-                return None
-            if not stat.S_ISREG(status.st_mode):
-                return None
-            self._headers_by_path[path] = self._headers.setdefault((status.st_dev, status.st_ino), Header())
-        return self._headers_by_path[path]
+        identity = self._disk.identify(path)
+        return None if identity is None else self._headers.setdefault(identity, Header())
 
     def read(self, header: Header, path: str, pos: int) -> str | None:
         if header.text is not None:
@@ -68,29 +60,25 @@ class IncludeFinder:
                 self._report.limit(pos, message)
             return header.text
         try:
-            header.text = decode_text(read_file(path, self._report, pos))
+            header.text = self._disk.read(path, self._report, pos)
         except OSError as problem:
             self._report.error("unreadable-file", pos, f"cannot read '{path}': {problem.strerror}")
         return header.text
 
     def _report_missing(self, name: str, folders: list[str], paths: list[str], pos: int) -> None:
-        if any(os.path.exists(path) for path in paths):
+        disk = self._disk
+        if not any(disk.allows(path) for path in paths):
+            reason = "it is outside the folders that are allowed" if disk.roots else "#include is turned off"
+            self._report.error("include-forbidden", pos, f"cannot include '{name}': {reason}")
+            return
+        if any(disk.exists(path) for path in paths):
             self._report.error("unreadable-file", pos, f"cannot include '{name}': it is not an ordinary file")
             return
         error = self._report.error("include-not-found", pos, f"cannot find '{name}'")
         error.note(NO_POS, "looked in " + ", ".join([f"'{folder or os.curdir}'" for folder in folders]))
-        similar = suggest(os.path.basename(name), _neighbours(paths))
+        neighbours = [each for path in paths for each in disk.names_in(os.path.dirname(path) or os.curdir)]
+        similar = suggest(os.path.basename(name), neighbours)
         if similar is not None:
             error.hint(f"did you mean '{os.path.join(os.path.dirname(name), similar)}'?")
         else:
             error.hint("add its folder with -I, or to include_dirs")
-
-
-def _neighbours(paths: list[str]) -> list[str]:
-    names: list[str] = []
-    for path in paths:
-        try:
-            names += os.listdir(os.path.dirname(path) or os.curdir)
-        except (OSError, ValueError):
-            continue
-    return names

@@ -22,6 +22,7 @@ CONSTANT: Final = 2  # a predefined number; never changed, so compiles can share
 DEFAULT: Final = 3  # a CONSTANT that the source is free to define in its own way
 LINE_NUMBER: Final = 4
 FILE_NUMBER: Final = 5
+FILE_NAME: Final = 6
 
 
 @final
@@ -78,7 +79,7 @@ def read_definition(line: list[Token], dialect: Dialect) -> Macro:
     if body_start < 0:
         return Macro(name.text, name.pos, OBJECT_LIKE, {}, [Token(tk.INVALID, name.text, name.pos)])
     body = line[body_start:-1]
-    if not _check_body(body, dialect):
+    if not _check_body(body, parameters if form == FUNCTION_LIKE else None, dialect):
         body = [Token(tk.INVALID, name.text, name.pos)]
     return Macro(name.text, name.pos, form, parameters, body)
 
@@ -109,9 +110,13 @@ def _read_parameters(line: list[Token], parameters: dict[str, int], dialect: Dia
             return -1
 
 
-def _check_body(body: list[Token], dialect: Dialect) -> bool:
+def _check_body(body: list[Token], parameters: dict[str, int] | None, dialect: Dialect) -> bool:
     for index, token in enumerate(body):
-        if token.kind == tk.HASH:
+        if token.kind == tk.HASH and dialect.has_textual_macros():
+            if parameters is not None and (index == len(body) - 1 or body[index + 1].text not in parameters):
+                dialect.report.error("bad-macro", token.pos, "'#' needs the name of a parameter after it")
+                return False
+        elif token.kind == tk.HASH:
             dialect.report.error(
                 "bad-macro", token.pos, "a macro cannot hold '#': there is no operator that makes strings"
             )

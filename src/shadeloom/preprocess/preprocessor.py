@@ -52,7 +52,7 @@ class _OpenFile:
     def __init__(self, source: SourceFile, path: str, dialect: Dialect) -> None:
         self.source = source
         self.path = path
-        self.lexer = Lexer(source.text, source.base, dialect)
+        self.lexer = Lexer(dialect.prepare(source.text), source.base, dialect)
         self.conditionals: list[_Conditional] = []
         self.guard = ""  # the macro of a leading #ifndef, for as long as nothing is seen outside its group
         self.is_at_start = True
@@ -70,7 +70,8 @@ class Preprocessor:
         self.directive_count = 0
         self._dialect = dialect
         self._report = dialect.report
-        self._expander = Expander(self.macros, dialect.report)
+        self._expander = Expander(self.macros, dialect.report, dialect.has_textual_macros())
+        self.padded = self._expander.padded
         self._includes = IncludeFinder(include_dirs, dialect.report)
         self._include_depth = 0
 
@@ -80,6 +81,10 @@ class Preprocessor:
         lexer = Lexer(source.text, source.base, None)
         self._define(lexer.read_line())
         self._check_comments_closed(lexer)
+
+    def run_header(self, header: SourceFile) -> None:
+        """Read a file that is forced before the source."""
+        self._read(_OpenFile(header, header.name, self._dialect))
 
     def run(self, source: SourceFile) -> None:
         self._read(_OpenFile(source, source.name, self._dialect))
@@ -135,6 +140,8 @@ class Preprocessor:
     def _for_parser(self, token: Token) -> Token:
         if token.kind == tk.BLOCKED_IDENT:
             return Token(tk.IDENT, token.text, token.pos, token.spaced)
+        if self._dialect.keeps_stray(token):
+            return token
         report_stray(self._report, token)
         return Token(tk.INVALID, token.text, token.pos)
 
@@ -153,6 +160,7 @@ class Preprocessor:
         name = file.lexer.next_in_line()
         self.directive_count += 1
         if name.kind == tk.END:
+            self._dialect.check_empty_directive(name.pos)
             return
         line = file.lexer.read_line()
         text = name.text
@@ -209,6 +217,8 @@ class Preprocessor:
             return
         macro = read_definition(line, self._dialect)
         old = self.macros.get(macro.name)
+        if old is not None and not self._dialect.may_redefine(line[0], old.pos):
+            return
         if old is not None and old.form != DEFAULT and not old.same_as(macro):
             error = self._report.error("macro-redefined", macro.pos, f"macro '{macro.name}' is redefined differently")
             error.note(old.pos, "first defined here" if old.pos != NO_POS else "it is predefined")
@@ -217,7 +227,8 @@ class Preprocessor:
 
     def _undefine(self, name: Token, line: list[Token]) -> None:
         if self._may_change_macro(line[0]):
-            self.macros.pop(line[0].text, None)
+            if line[0].text in self.macros and self._dialect.may_undefine(line[0]):
+                del self.macros[line[0].text]
             self.expect_end(name, line[1])
 
     # Conditionals
@@ -291,10 +302,13 @@ class Preprocessor:
     # Files and lines
 
     def _include(self, file: _OpenFile, name: Token, line: list[Token]) -> None:
-        if line[0].kind == tk.IDENT:
+        written = line[0]
+        if written.kind == tk.IDENT:
             line = self._expander.expand_line(line, False)
         pos = line[0].pos
         wanted = self._included_name(name, line)
+        if wanted is not None and not self._dialect.may_include(wanted, written):
+            wanted = None
         path = None if wanted is None else self._includes.find(wanted, line[0].kind == tk.LT, file.path, pos)
         header = None if path is None else self._includes.header_at(path)
         if path is None or header is None:

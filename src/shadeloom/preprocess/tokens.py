@@ -62,7 +62,7 @@ HASH_HASH: Final = 51
 
 # These never leave the preprocessor. Every kind from HASH on needs its attention, which one comparison finds out.
 BLOCKED_IDENT: Final = 52  # a macro's name that was met inside its own expansion, and may never be expanded
-STRAY: Final = 53  # characters that make no token, which are an error only if they reach the output
+STRAY: Final = 53  # characters that make no token, which are an error in the output unless the dialect keeps them
 DIRECTIVE: Final = 54  # a '#' that starts a line
 END_OF_MACRO: Final = 55  # follows a macro's replacement while that is being rescanned
 END: Final = 56  # the end of a file, of a directive's line, or of an argument

@@ -62,6 +62,11 @@ class Decorations:
         self.xfb_buffer = UNSET
         self.xfb_stride = UNSET
         self.xfb_offset = UNSET
+        self.slot = UNSET  # the HLSL register number or MSL index, where the writer may not choose it
+        self.sampler_slot = UNSET  # likewise for the sampler that is split off a texture, and its WGSL binding
+        self.semantic = ""  # of a Direct3D 9 stage variable, such as "TEXCOORD0"
+        self.register = ""  # of a Direct3D 9 constant or sampler, such as "c4"
+        self.subroutines: tuple[tuple[str, int], ...] = ()  # the functions that a subroutine uniform chooses by index
         self.foreign: Items = ()
 
     def copy(self) -> Decorations:
@@ -77,5 +82,10 @@ class Decorations:
         other.xfb_buffer = self.xfb_buffer
         other.xfb_stride = self.xfb_stride
         other.xfb_offset = self.xfb_offset
+        other.slot = self.slot
+        other.sampler_slot = self.sampler_slot
+        other.semantic = self.semantic
+        other.register = self.register
+        other.subroutines = self.subroutines
         other.foreign = self.foreign
         return other

@@ -29,8 +29,11 @@ _STAGES: Final = {
 _MAX_CLIP_AND_CULL_DISTANCES: Final = 8
 
 
-def finish_unit(unit: Unit, entry: str, start: int) -> FunctionSymbol | None:
-    """Settle the types of globals, and find the entry point. `start` is where to report what has no place."""
+def finish_unit(unit: Unit, entry: str, start: int, is_library: bool) -> FunctionSymbol | None:
+    """Settle the types of globals, and find the entry point. `start` is where to report what has no place.
+
+    A library needs no entry point, no body for a function that it calls, and not all the layouts of its stage.
+    """
     for symbol in unit.globals:
         if not symbol.type.contents & HAS_ERROR:
             symbol.type = settled_type(symbol)
@@ -40,19 +43,22 @@ def finish_unit(unit: Unit, entry: str, start: int) -> FunctionSymbol | None:
     check_locations(unit)
     settle_feedback(unit)
     main = _entry_function(unit, entry)
+    if main is not None and main.body is None:
+        main = None
     is_sound = not unit.report.error_count  # else what looks missing may be in the text that was wrong
     if is_sound:
         _check_outputs(unit)
-        if unit.language.require(_STAGES[unit.stage], start, f"a {STAGE_NAMES[unit.stage]} shader"):
+        has_stage = unit.language.require(_STAGES[unit.stage], start, f"a {STAGE_NAMES[unit.stage]} shader")
+        if has_stage and not is_library:
             stage_layout.check_complete(unit, start)
-        if main is None or main.body is None:
+        if main is None and not is_library:
             unit.error("entry-point", unit.cursor.token.pos, "the file ends, and has no `void main()`")
     _check_push_constants(unit)
     done: set[FunctionSymbol] = set()
     if main is not None:
         for callee, pos in unit.global_calls.items():
             main.calls.setdefault(callee, pos)
-        _check_calls(unit, main, done, is_sound)
+        _check_calls(unit, main, done, is_sound and not is_library)
     for function in unit.signatures.values():
         if function.calls and function not in done:
             _check_calls(unit, function, done, False)

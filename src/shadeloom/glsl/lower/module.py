@@ -12,10 +12,22 @@ from shadeloom.glsl.qualifiers import Storage
 from shadeloom.glsl.symbols import PER_VERTEX, FunctionSymbol, SubroutineType, VariableSymbol
 from shadeloom.glsl.tree import Literal
 from shadeloom.glsl.unit import Unit
+from shadeloom.ir import ops
 from shadeloom.ir.module import EntryPoint, Function, Module, Variable
 from shadeloom.ir.walk import reached_globals
 from shadeloom.passes.spread_flags import spread_nonuniform, spread_precise
-from shadeloom.types.core import ATOMIC_UINT, U32, Pointer, Space, Type, arrayed_like, without_arrays
+from shadeloom.types.core import (
+    ATOMIC_UINT,
+    U32,
+    VOID,
+    Pointer,
+    Space,
+    Type,
+    Value,
+    arrayed_like,
+    pointer,
+    without_arrays,
+)
 from shadeloom.types.decorations import INVARIANT, NONUNIFORM, PRECISE, UNSET
 from shadeloom.types.opaque import Texture
 
@@ -31,24 +43,32 @@ _SPACES: Final = {
 _OBEYED: Final = ("ClipDistance", "CullDistance", "Layer", "ViewportIndex", "SampleMask", "FragDepth")
 
 
-def lower_unit(unit: Unit, main: FunctionSymbol, entry_name: str, all_invariant: bool) -> Module:
+def lower_unit(unit: Unit, main: FunctionSymbol | None, name: str, all_invariant: bool, is_library: bool) -> Module:
+    """`name` is that of the entry point. Only a library can do without `main`."""
     whole = ModuleLowering(unit)
     module = whole.module
-    entry = EntryPoint(entry_name, unit.stage, whole.function(main, []))
+    start = None if main is None else whole.function(main, [])
     for symbol in unit.globals:
         if _is_needed(symbol):
-            variable = _global(symbol)
+            variable = _global(unit, symbol)
             module.variables.append(variable)
-            if symbol.storage is Storage.IN or symbol.storage is Storage.OUT:
-                entry.interface.append(variable)
             if all_invariant and symbol.storage is Storage.OUT:
                 variable.decorations.flags |= INVARIANT
+    interface = [each for each in module.variables if each.space is Space.INPUT or each.space is Space.OUTPUT]
+    if is_library:
+        _start_library(whole)
     while whole.pending:
         function_symbol, function = whole.pending.pop()
-        _function(whole, function_symbol, function, function is entry.function)
-    _drop_unreached_outputs(unit, module, entry)
+        _function(whole, function_symbol, function, function is start)
+    entry = EntryPoint(name, unit.stage, start or Function("", VOID, []))
+    entry.interface = interface
+    if not is_library:
+        _drop_unreached_outputs(unit, module, entry)
     set_modes(unit, entry)
-    module.entry_points.append(entry)
+    if is_library:
+        module.modes, module.workgroup_size = entry.modes.copy(), entry.workgroup_size.copy()
+    if start is not None:
+        module.entry_points.append(entry)
     module.spec_constants = unit.spec_constants
     module.language = "essl" if unit.language.es else "glsl"
     module.version = unit.language.version
@@ -59,6 +79,29 @@ def lower_unit(unit: Unit, main: FunctionSymbol, entry_name: str, all_invariant:
     if unit.flags_used & NONUNIFORM:
         spread_nonuniform(module)
     return module
+
+
+def _start_library(whole: ModuleLowering) -> None:
+    """Ask for every function that has a body, and give the globals' initial values a function of their own."""
+    unit, module = whole.unit, whole.module
+    module.stage = unit.stage
+    for symbol in unit.signatures.values():
+        if symbol.body is not None:
+            function = whole.function(symbol, [Value(_argument_type(each)) for each in symbol.parameters])
+            for declared, parameter in zip(symbol.parameters, function.parameters, strict=True):
+                parameter.is_output_only = declared.direction is Storage.OUT
+    initializer = Function("initialize_globals", VOID, [])
+    _initialize_globals(FunctionLowering(whole, initializer))
+    if initializer.body.insts:
+        module.functions.append(initializer)
+        module.initializer = initializer
+
+
+def _argument_type(parameter: VariableSymbol) -> Type:
+    if parameter.type.contains_opaque:
+        is_counter = without_arrays(parameter.type) is ATOMIC_UINT
+        return pointer(Space.COUNTER if is_counter else Space.LOOSE, _stored_type(parameter))
+    return parameter.type if parameter.direction is Storage.IN else pointer(Space.FUNCTION, parameter.type)
 
 
 def _is_needed(symbol: VariableSymbol) -> bool:
@@ -83,9 +126,12 @@ def _drop_unreached_outputs(unit: Unit, module: Module, entry: EntryPoint) -> No
             entry.interface.remove(variable)
 
 
-def _global(symbol: VariableSymbol) -> Variable:
+def _global(unit: Unit, symbol: VariableSymbol) -> Variable:
     decorations = symbol.decorated()
     decorations.flags = symbol.flags
+    element = without_arrays(symbol.type)
+    if isinstance(element, SubroutineType):
+        decorations.subroutines = tuple([(each.name, unit.subroutines[each]) for each in element.implementations])
     variable = Variable(symbol.name, _space(symbol), _stored_type(symbol), decorations, symbol.pos)
     if isinstance(symbol.initializer, Literal):
         variable.initializer = symbol.initializer.value
@@ -111,15 +157,19 @@ def _stored_type(symbol: VariableSymbol) -> Type:
 
 
 def _function(whole: ModuleLowering, symbol: FunctionSymbol, function: Function, is_entry: bool) -> None:
+    if symbol.body is None:
+        function.is_prototype = True
+        return
     f = FunctionLowering(whole, function)
     f.b.pos = symbol.pos
     for declared, parameter in zip(symbol.parameters, function.parameters, strict=True):
         declared.lowered = parameter
         if declared.needs_address and not isinstance(parameter.type, Pointer):
             f.b.store(make_local(f, declared), parameter)
-    if is_entry:
+    if is_entry and whole.module.initializer is not None:
+        f.b.add(ops.CALL, VOID, [whole.module.initializer])
+    elif is_entry:
         _initialize_globals(f)
-    assert symbol.body is not None
     lower_statements(f, symbol.body)
 
 

@@ -56,7 +56,14 @@ def decoration_numbers(decorations: Decorations) -> dict[str, int]:
         "xfb_buffer": decorations.xfb_buffer,
         "xfb_stride": decorations.xfb_stride,
         "xfb_offset": decorations.xfb_offset,
+        "slot": decorations.slot,
+        "sampler_slot": decorations.sampler_slot,
     }
+
+
+def decoration_words(decorations: Decorations) -> dict[str, str]:
+    """Every word, empty or not, by the name of its attribute."""
+    return {"builtin": decorations.builtin, "semantic": decorations.semantic, "register": decorations.register}
 
 
 def spell_word(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Final, final
 from shadeloom.diagnostics.limits import MAX_NESTING
 from shadeloom.ir.module import SpecOp, default_of
 from shadeloom.ir.text.scanner import Scanner
-from shadeloom.ir.text.spelling import FLAG_WORDS, decoration_numbers
+from shadeloom.ir.text.spelling import FLAG_WORDS, decoration_numbers, decoration_words
 from shadeloom.types.constants import Constant, Number, from_bits, round_float
 from shadeloom.types.core import (
     ATOMIC_UINT,
@@ -300,12 +300,18 @@ class Terms:
         if self._at_item():
             decorations.foreign += (self.item(),)
             return
-        word = scanner.choice("a decoration", ["builtin", *decoration_numbers(decorations), *_FLAG_BITS])
+        words = decoration_words(decorations)
+        word = scanner.choice("a decoration", [*words, "subroutine", *decoration_numbers(decorations), *_FLAG_BITS])
         if word in _FLAG_BITS:
             decorations.flags |= _FLAG_BITS[word]
             return
         scanner.expect("=")
-        if word == "builtin":
-            decorations.builtin = scanner.word("the name of a built-in")
+        if word in words:
+            setattr(decorations, word, scanner.word("the name of a built-in" if word == "builtin" else f"a {word}"))
+        elif word == "subroutine":
+            name = scanner.word("the name of a function")
+            scanner.expect("(")
+            decorations.subroutines += ((name, scanner.integer()),)
+            scanner.expect(")")
         else:
             setattr(decorations, word, scanner.integer())

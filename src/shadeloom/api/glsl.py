@@ -1,0 +1,105 @@
+"""GLSL as a source: whole shaders, Shadertoy files and files of functions."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Final
+
+from shadeloom.api.options import ReadOptions, bad_option, is_name
+from shadeloom.api.stages import has_stage_pragma, stage_of_file_name
+from shadeloom.diagnostics import CompileError, Report, SourceFile
+from shadeloom.diagnostics.files import decode_text
+from shadeloom.glsl.directives import Preprocessed, preprocess_glsl, print_preprocessed
+from shadeloom.glsl.reader import read_glsl
+from shadeloom.glsl.stage_evidence import stages_shown
+from shadeloom.ir.module import Module, Stage
+
+if TYPE_CHECKING:
+    from shadeloom.api.inputs import Input
+
+# A file of functions is written to be included, so it seldom says which version it needs.
+_VERSION_OF_FUNCTIONS: Final = 460
+
+
+def read(source: Input, options: ReadOptions) -> Module:
+    if options.entry is not None and not is_name(options.entry):
+        raise bad_option(f"{options.entry!r} cannot be the name of an entry point")
+    file, report = source.add_text(), source.report
+    if "mainImage" in file.text and (toy := _read_toy(file, report, options)) is not None:
+        return toy
+    tokens = _preprocess(file, report, options, options.defines)
+    return read_glsl(
+        tokens, report, stage=_stage(file, options), entry=options.entry, env=options.env, library=options.library
+    )
+
+
+def read_functions(source: Input, options: ReadOptions) -> Module | None:
+    """A library with no entry point, or None if the source has one."""
+    file, report = source.add_text(), source.report
+    tokens = _preprocess(file, report, options, options.defines, _VERSION_OF_FUNCTIONS)
+    words = [token.text for token in tokens.tokens]
+    if "mainImage" in words or not {"main", options.entry}.isdisjoint(words):
+        return None
+    stage = _stage(file, options)
+    if stage is None and not has_stage_pragma(file.text):
+        stage = next(iter(stages_shown(tokens)), Stage.FRAG)
+    return read_glsl(tokens, report, stage=stage, entry=None, env=options.env, library=True)
+
+
+def preprocess(source: Input, options: ReadOptions) -> str:
+    tokens = _preprocess(source.add_text(), source.report, options, options.defines)
+    source.report.finish()
+    return print_preprocessed(tokens, source.report)
+
+
+def _stage(file: SourceFile, options: ReadOptions) -> Stage | None:
+    stage = options.stage
+    if stage is None and not has_stage_pragma(file.text):
+        stage = stage_of_file_name(file.name)
+    return None if stage is None else Stage(stage)
+
+
+def _preprocess(
+    file: SourceFile, report: Report, options: ReadOptions, defines: Mapping[str, str], default_version: int = 0
+) -> Preprocessed:
+    header = None
+    if options.header is not None:
+        name, content = options.header
+        header = report.sources.add(name, content if isinstance(content, str) else decode_text(content))
+    return preprocess_glsl(
+        file,
+        report,
+        env=options.env,
+        defines=defines,
+        include_dirs=options.include_dirs,
+        header=header,
+        default_version=default_version,
+    )
+
+
+def _read_toy(file: SourceFile, report: Report, options: ReadOptions) -> Module | None:
+    """Read it in the version that gives the fewest errors. None if it is no Shadertoy file."""
+    from shadeloom.glsl import shadertoy
+
+    def read_as(version: int, report: Report) -> Module:
+        # The site's surroundings are loose uniforms, which a named Vulkan environment would refuse.
+        lenient = options.replace(env="auto") if options.env.startswith("vulkan") else options
+        tokens = _preprocess(file, report, lenient, {**shadertoy.DEFINES, **options.defines}, version)
+        shadertoy.surround(tokens, report)
+        stage = Stage(options.stage or Stage.FRAG)
+        return read_glsl(tokens, report, stage=stage, entry=options.entry, env=lenient.env, library=options.library)
+
+    if not shadertoy.is_toy(file.text):
+        return None
+    error_counts: dict[int, int] = {}
+    for version in shadertoy.VERSIONS:
+        try:
+            read_as(version, Report(report.sources))
+        except CompileError as error:
+            error_counts[version] = len(error.diagnostics)
+        else:
+            error_counts[version] = 0
+            break
+    module = read_as(min(error_counts, key=error_counts.__getitem__), report)
+    module.is_shadertoy = True
+    return module

@@ -1,0 +1,61 @@
+"""SPIR-V, binary and text, as a source and as a target."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from shadeloom.api.entry_points import choose_entry_point
+from shadeloom.api.options import ReadOptions, WriteOptions
+from shadeloom.diagnostics import Report, SourceMap
+from shadeloom.ir.module import Module
+
+if TYPE_CHECKING:
+    from shadeloom.api.inputs import Input
+    from shadeloom.spirv.binary import FlatModule
+
+
+def read_binary(source: Input, options: ReadOptions) -> Module:
+    import shadeloom.spirv.binary
+
+    flat = shadeloom.spirv.binary.decode(source.data, source.name, source.report)
+    shadeloom.spirv.binary.check_bound(flat, source.report)
+    return _lift_spirv(flat, source.report, options)
+
+
+def read_assembly(source: Input, options: ReadOptions) -> Module:
+    from shadeloom.spirv.text import assembler, statements, version
+
+    text, file = statements.add_assembly(source.name, source.content, source.report)
+    flat = assembler.read_assembly(text, file, source.report, version.ENV_VERSIONS[options.env])
+    return _lift_spirv(flat, source.report, options)
+
+
+def _lift_spirv(flat: FlatModule, report: Report, options: ReadOptions) -> Module:
+    import shadeloom.spirv.reader
+
+    return choose_entry_point(shadeloom.spirv.reader.read_spirv(flat, report, options.env), report, options)
+
+
+def write_binary(module: Module, report: Report, env: str, options: WriteOptions) -> bytes:
+    import shadeloom.spirv.writer
+
+    code = shadeloom.spirv.writer.write_spirv(module, report, env=env, debug=options.debug)
+    if options.strip:
+        import shadeloom.spirv.strip
+
+        report.finish()
+        return shadeloom.spirv.strip.strip_spirv(code)
+    return code
+
+
+def write_assembly(module: Module, report: Report, env: str, options: WriteOptions) -> str:
+    code = write_binary(module, report, env, options)
+    report.finish()
+    return disassemble(code, "<output>")
+
+
+def disassemble(code: bytes, name: str, *, friendly_names: bool = True) -> str:
+    from shadeloom.spirv import binary
+    from shadeloom.spirv.text import disassembler
+
+    return disassembler.disassemble(binary.decode(code, name, Report(SourceMap())), friendly_names=friendly_names)

@@ -1,0 +1,23 @@
+"""Depfiles: the rules that tell Make and Ninja which files an output was made from."""
+
+from collections.abc import Iterable
+
+from shadeloom.api.options import bad_option
+
+
+def make_rule(outputs: Iterable[str], inputs: Iterable[str]) -> str:
+    return f"{' '.join(map(_escape, outputs))}: {' '.join(map(_escape, dict.fromkeys(inputs)))}\n"
+
+
+def _escape(path: str) -> str:
+    """As GCC does, which is what both tools read. Backslashes are special only before an escaped character."""
+    if "\n" in path or "\r" in path:
+        raise bad_option(f"a depfile cannot name {path!r}, which has a line break")
+    escaped = ""
+    for character in path:
+        if character in " \t#:":
+            backslashes = len(escaped) - len(escaped.rstrip("\\"))
+            is_drive = character == ":" and len(escaped) == 1 and path[2:3] in ("/", "\\")
+            escaped += "" if is_drive else "\\" * (backslashes + 1)
+        escaped += "$$" if character == "$" else character
+    return escaped
