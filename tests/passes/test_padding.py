@@ -15,7 +15,7 @@ from shadeloom.passes import padding_forms
 from shadeloom.passes.padding import pad_buffers
 from shadeloom.spirv.writer import write_spirv
 from shadeloom.types.core import Array, Matrix, Struct
-from shadeloom.types.layout import round_up
+from shadeloom.types.layouts import round_up
 from tests.support.irtext import HEADER, parse
 
 SEEDS = range(24)

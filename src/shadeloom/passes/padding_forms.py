@@ -18,7 +18,7 @@ from typing import Final, final
 
 from shadeloom.types.core import U8, U16, U32, Array, Field, Matrix, Struct, Type, array, matrix, vector
 from shadeloom.types.decorations import Decorations
-from shadeloom.types.layout import round_up
+from shadeloom.types.layouts import round_up
 
 _ANY_ALIGNMENT: Final = 32  # nothing asks for more
 _ANY_ROOM: Final = 1 << 64
