@@ -1,14 +1,15 @@
-"""Damages SPIR-V modules and their assembly at random, and checks that shadeloom answers each in good order.
+"""Damages SPIR-V, effects and containers at random, and checks that shadeloom answers each in good order.
 
     python -m tools.mutate [--corpus FOLDER] [--count N] [--seed N] [--keep FOLDER]
 
-Every step must give a result or one of shadeloom's errors, and an error about a damaged binary must name a word and an
-instruction. Whatever decodes must also come back unchanged from its text. Mutants run in child processes with limited
-time and memory, so a crash, a hang or a huge allocation costs one mutant. A mutant depends only on the seed, its
-number and the originals.
+Every step must give a result or one of shadeloom's errors, and an error about a damaged binary must name its word or
+byte. A module that decodes must also come back unchanged from its text, and a container from being written. Mutants
+run in child processes with limited time and memory, so a crash, a hang or a huge allocation costs one mutant. A mutant
+depends only on the seed, its number and the originals.
 """
 
 import argparse
+import json
 import os
 import random
 import re
@@ -23,12 +24,16 @@ from pathlib import Path
 
 import shadeloom
 from shadeloom import spirv
+from shadeloom.api.archives import is_container, is_effect, open_archive
+from shadeloom.api.options import ReadOptions, WriteOptions
+from shadeloom.api.unpacking import Unpacked
 from tools.child import ROOT, Child, ChildDied
 
 _SECONDS = 20.0
 _MEMORY_BYTES = 1 << 30
 _HEADER_WORDS = 5
-_PLACE = re.compile(r"word \d+ \(.+?\): ")
+_PLACE = re.compile(r"(word|byte) \d+( of the unpacked body)? \(.+?\): ", re.DOTALL)
+_SPIRV_MAGIC = b"\x03\x02\x23\x07"
 _EDGES = (0, 1, 2, 3, 4, 32, 64, 255, 0xFFFF, 0x10000, 0x3FFFFF, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF)
 _ODD_TOKENS = (
     *("=", "%", '"', "\\", ";", "!", "|", "\0", "\u00e9", "!0", "!0xffffffff", "%0", "%4294967296", "-1", "0x", "0"),
@@ -63,22 +68,27 @@ def own_modules() -> list[bytes]:
 
 
 def mutant(originals: Sequence[bytes], seed: int, number: int) -> bytes | str:
-    """One in four is assembly."""
+    """Of SPIR-V, one in four is assembly."""
     chance = random.Random(f"{seed} {number}")
     code = chance.choice(originals)
+    if _is_archive(code):
+        return _damage_archive(code, chance)
     return _damage_text(spirv.disassemble(code), chance) if number % 4 == 3 else _damage_binary(code, chance)
 
 
 def judge(source: bytes | str) -> str:
     """How a mutant ended: "compiled", "refused", or "FAULT" and what went wrong."""
     try:
+        if isinstance(source, bytes) and _is_archive(source):
+            _check_archive(source)
+            return "compiled"
         if isinstance(source, bytes):
             _check_flat_layer(source)
         shadeloom.compile(source, language="spirv" if isinstance(source, bytes) else "spvasm")
     except shadeloom.Error as error:
         first = error.diagnostics[0]
         if isinstance(source, bytes) and isinstance(error, shadeloom.CompileError) and not _PLACE.match(first.message):
-            return f"FAULT an error names no word: [{first.code}] {first.message}"
+            return f"FAULT an error names no place: [{first.code}] {first.message}"
         return "refused"
     except Exception as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
@@ -90,6 +100,39 @@ def judge(source: bytes | str) -> str:
 def judge_in_child(source: bytes | str) -> str:
     resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, _MEMORY_BYTES))
     return judge(source)
+
+
+def _is_archive(data: bytes) -> bool:
+    return is_container(data) or is_effect(data)
+
+
+def _check_archive(data: bytes) -> None:
+    archive = open_archive("mutant", data)
+    assert archive is not None
+    json.dumps(archive.to_json(), allow_nan=False)
+    if not (archive.describe() + archive.disassemble()).replace("\n", "").isprintable():
+        raise AssertionError("its text holds a control character")
+    archive.unpack(Unpacked("mutant"), None, ReadOptions(), WriteOptions())
+    if not is_container(data):
+        effect = shadeloom.load_effect(data)
+        for shader in effect.shaders:
+            effect.registers(shader)
+            shadeloom.check(shader.compile("ir").code)
+    elif bytes(shadeloom.load_container(data)) != data:
+        raise AssertionError("it is written back as other bytes")
+
+
+def _damage_archive(original: bytes, chance: random.Random) -> bytes:
+    """Offsets and counts are words, and matter most. The magic number stays, or it would be another kind of file."""
+    data = bytearray(original)
+    for _ in range(chance.choice([1, 1, 1, 2, 4])):
+        at, other = (chance.randrange(1, len(data) // 4) * 4 for _ in range(2))
+        word = int.from_bytes(data[at : at + 4], "little")
+        flipped, near = word ^ 1 << chance.randrange(32), word + chance.choice([-4, -1, 1, 4])
+        copied = int.from_bytes(data[other : other + 4], "little")
+        word = chance.choice([flipped, near, copied, chance.choice(_EDGES), chance.randrange(len(data))])
+        data[at : at + 4] = (word % (1 << 32)).to_bytes(4, "little")
+    return bytes(data[: chance.randrange(4, len(data))] if chance.random() < 0.05 else data)
 
 
 def _check_flat_layer(code: bytes) -> None:
@@ -191,22 +234,28 @@ def _run_share(originals: list[bytes], options: argparse.Namespace, first: int) 
 def _keep(source: bytes | str, stem: Path) -> None:
     stem.parent.mkdir(parents=True, exist_ok=True)
     if isinstance(source, bytes):
-        stem.with_suffix(".spv").write_bytes(source)
+        stem.with_suffix(".bin" if _is_archive(source) else ".spv").write_bytes(source)
     else:
         stem.with_suffix(".spvasm").write_bytes(source.encode("utf-8", "surrogateescape"))
 
 
+def _files_in(folder: Path, largest: int) -> list[bytes]:
+    return [
+        path.read_bytes() for path in sorted(folder.rglob("*")) if path.is_file() and path.stat().st_size <= largest
+    ]
+
+
 def main() -> int:
-    parser = argparse.ArgumentParser(description="Feed shadeloom damaged SPIR-V and damaged assembly.")
-    parser.add_argument("--corpus", type=Path, help="a folder of .spv files (default: modules that shadeloom makes)")
+    parser = argparse.ArgumentParser(description="Feed shadeloom damaged SPIR-V, assembly, effects and containers.")
+    parser.add_argument("--corpus", type=Path, help="a folder of such files (default: modules that shadeloom makes)")
     parser.add_argument("--count", type=int, default=2000, help="how many mutants (default: 2000)")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--largest", type=int, default=32_768, metavar="BYTES", help="leave out larger originals")
     parser.add_argument("-j", "--jobs", type=int, default=os.cpu_count() or 1)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="write the mutants that fail here")
     options = parser.parse_args()
-    found = [path.read_bytes() for path in sorted(options.corpus.rglob("*.spv"))] if options.corpus else own_modules()
-    originals = [code for code in found if len(code) <= options.largest and code.startswith(b"\x03\x02\x23\x07")]
+    found = _files_in(options.corpus, options.largest) if options.corpus else own_modules()
+    originals = [code for code in found if code.startswith(_SPIRV_MAGIC) or _is_archive(code)]
     if not originals:
         parser.error("there is no module to start from")
     with ThreadPoolExecutor(options.jobs) as pool:
