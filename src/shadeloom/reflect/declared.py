@@ -1,0 +1,154 @@
+"""What a module declared, noted before a writer's passes change it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import Final, final
+
+from shadeloom.ir.dependencies import Node, unseen_dependencies
+from shadeloom.ir.interface import WHOLE, Interface, Usage
+from shadeloom.ir.module import SpecConstant, Stage, Variable, default_of
+from shadeloom.reflect.records import EntryPoint, PlainValue, unique_keys
+from shadeloom.types.constants import Constant
+from shadeloom.types.core import Array, Kind, Space, Struct, Type, Value, part_count, without_arrays
+from shadeloom.types.decorations import UNSET
+from shadeloom.types.public.convert import Converter
+
+_BLOCK_SPACES: Final = (Space.UNIFORM, Space.STORAGE, Space.PUSH_CONSTANT, Space.SHADER_RECORD)
+_PIPELINE: Final = ("vert", "tesc", "tese", "geom", "task", "mesh", "frag")
+STAGE_ORDER: Final = (*_PIPELINE, *(str(stage) for stage in Stage if stage not in _PIPELINE))
+
+# A few constants can stand for an array of any length, but no API takes a uniform of nearly this many numbers.
+_MOST_DEFAULT_NUMBERS: Final = 1 << 20
+
+
+def is_block(variable: Variable) -> bool:
+    return variable.space in _BLOCK_SPACES
+
+
+def is_stage_variable(variable: Variable) -> bool:
+    return variable.space in (Space.INPUT, Space.OUTPUT)
+
+
+def number_or_none(value: int) -> int | None:
+    return None if value == UNSET else value
+
+
+def in_pipeline_order(stages: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(set(map(str, stages)), key=STAGE_ORDER.index))
+
+
+@final
+class Declared:
+    """A variable as it was. `users` has the stage of each entry point that uses it, and the members that this uses."""
+
+    def __init__(self, variable: Variable, users: list[tuple[str, set[int]]]) -> None:
+        self.name = variable.name
+        self.source_name = variable.name
+        self.space = variable.space
+        self.type = getattr(variable, "declared", None) or variable.pointee
+        self.element = without_arrays(self.type)
+        self.decorations = variable.decorations.copy()
+        self.initializer = variable.initializer
+        self._users = users
+
+    def stages(self, member: int = WHOLE) -> tuple[str, ...]:
+        """Those that use a member, or any part."""
+        return in_pipeline_order(
+            stage for stage, members in self._users if member == WHOLE or member in members or WHOLE in members
+        )
+
+
+@final
+class Declarations:
+    def __init__(self, interface: Interface) -> None:
+        self._usages = interface.usages
+        self.spec_constants = interface.spec_constants
+        users: dict[Variable, list[tuple[str, set[int]]]] = {}
+        for usage in self._usages:
+            for variable, members in usage.members.items():
+                users.setdefault(variable, []).append((usage.stage, members))
+        self.variables = {variable: Declared(variable, users.get(variable, [])) for variable in interface.variables}
+        self._by_pos: dict[tuple[int, bool], list[Declared]] = {}
+        for variable, declared in self.variables.items():
+            self._by_pos.setdefault((variable.pos, is_stage_variable(variable)), []).append(declared)
+        self._name_blocks()
+
+    def _name_blocks(self) -> None:
+        """A block goes by its type's name, unless that says nothing: SPIR-V can give several blocks one type."""
+        by_name: dict[str, list[Declared]] = {}
+        for variable, declared in self.variables.items():
+            if is_block(variable):
+                by_name.setdefault(declared.element.name, []).append(declared)
+        for name, blocks in by_name.items():
+            for block in blocks:
+                if not block.name or (name and len(blocks) == 1):
+                    block.source_name = name
+
+    def origin(self, variable: Variable) -> Declared:
+        """What a variable was made in place of, which is what was declared at its position.
+
+        Of several there, it is the one whose name the new name starts with. A part of a stage variable keeps its own
+        name and type, and a variable that is wholly new counts as used.
+        """
+        declared = self.variables.get(variable)
+        if declared is not None:
+            return declared
+        here = self._by_pos.get((variable.pos, is_stage_variable(variable)), [])
+        if len(here) > 1:
+            here = [each for each in here if each.name and variable.name.startswith(each.name)]
+        found = max(here, key=lambda each: len(each.name), default=None)
+        if found is not None and not is_stage_variable(variable):
+            return found
+        stages = found.stages() if found else [usage.stage for usage in self._usages]
+        return Declared(variable, [(stage, {WHOLE}) for stage in stages])
+
+    def constant_stages(self) -> dict[SpecConstant, tuple[str, ...]]:
+        """Code uses a constant through expressions, array lengths and the workgroup size too."""
+        needs = [(usage.stage, _needs(usage)) for usage in self._usages] if self.spec_constants else []
+        return {
+            constant: in_pipeline_order(stage for stage, nodes in needs if constant in nodes)
+            for constant in self.spec_constants
+        }
+
+    def entry_points(self) -> list[EntryPoint]:
+        return [_entry_point(usage) for usage in self._usages]
+
+
+def _needs(usage: Usage) -> set[Node]:
+    initializers = [variable.initializer for variable in usage.members if variable.initializer is not None]
+    seen: set[Node] = set()
+    for root in (*usage.specialized, *usage.workgroup_size, *initializers):
+        unseen_dependencies(root, seen)
+    return seen
+
+
+def _entry_point(usage: Usage) -> EntryPoint:
+    axes = usage.workgroup_size
+    size = tuple(default.integer if (default := default_of(axis)) else 0 for axis in axes)
+    ids = tuple(number_or_none(axis.id) if isinstance(axis, SpecConstant) else None for axis in axes)
+    return EntryPoint(
+        name=usage.name, stage=str(usage.stage), workgroup_size=size or None, workgroup_size_ids=ids or None
+    )
+
+
+def initial_value(value: Value | None, types: Converter) -> PlainValue | None:
+    constant = None if value is None else default_of(value)
+    if constant is None or types.of(constant.type).component_slots > _MOST_DEFAULT_NUMBERS:
+        return None
+    return plain_value(constant)
+
+
+def plain_value(constant: Constant) -> PlainValue:
+    type: Type = constant.type
+    if type.is_scalar:
+        number = constant.numbers[0]
+        if type.kind is Kind.BOOL:
+            return bool(number)
+        return math.nan if math.isnan(number) else number  # the one NaN object, so that reflections can be equal
+    count = part_count(type) if type.components or isinstance(type, Array | Struct) else 0
+    parts = tuple(plain_value(constant.part(index)) for index in range(count))
+    if isinstance(type, Struct):
+        return dict(zip(unique_keys(field.name for field in type.fields), parts, strict=True))
+    return parts

@@ -1,0 +1,92 @@
+"""From the compiler's types to the public ones."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from shadeloom.types import core, decorations, opaque, public
+from shadeloom.types.public.opaque import COMPARABLE_DIMS
+from shadeloom.types.public.parsing import ACCELERATION_STRUCTURE
+
+_SCALARS: Final = {scalar: public.scalar(scalar.name.removesuffix("_t")) for scalar in core.SCALARS}
+_FLAGS: Final = ("centroid", "sample", "patch", "readonly", "writeonly", "coherent", "volatile", "restrict")
+
+
+class Converter:
+    """Converts each type once. A specialised array has its default length."""
+
+    def __init__(self) -> None:
+        self._known: dict[core.Type, public.Type] = {}
+
+    def of(self, type: core.Type) -> public.Type:
+        if type not in self._known:
+            self._known[type] = self._convert(type)
+        return self._known[type]
+
+    def _convert(self, type: core.Type) -> public.Type:
+        if isinstance(type, core.Matrix):
+            matrix = public.Matrix(public_scalar(type), columns=type.columns, rows=type.rows)
+            return matrix.with_layout(type.stride, type.row_major) if type.stride else matrix
+        if type.components:
+            return public.vector(public_scalar(type), type.rows)
+        if isinstance(type, core.Array):
+            return public.Array(self.of(type.element), type.length or None, type.stride)
+        if isinstance(type, core.Struct):
+            fields = [public.Field(old.name, self.of(old.type), old.offset, **_qualifiers(old)) for old in type.fields]
+            return public.Block(fields, type.name, None) if type.is_block else public.Struct(fields, type.name)
+        if isinstance(type, opaque.Texture):
+            return _texture(type)
+        if type.kind is core.Kind.SAMPLER:
+            return public.Sampler(type is opaque.SHADOW_SAMPLER)
+        return public.ATOMIC_UINT if type is core.ATOMIC_UINT else _foreign(type)
+
+
+def public_scalar(type: core.Type) -> public.Scalar:
+    assert isinstance(type.scalar, core.Scalar)
+    return _SCALARS[type.scalar]
+
+
+def public_dim(type: opaque.Texture) -> public.Dim:
+    return public.Dim[type.dim.name]
+
+
+def _qualifiers(field: core.Field) -> dict[str, int | str]:
+    given = field.decorations
+    numbers = {
+        "location": given.location,
+        "component": given.component,
+        "xfb_buffer": given.xfb_buffer,
+        "xfb_stride": given.xfb_stride,
+    }
+    found: dict[str, int | str] = {name: number for name, number in numbers.items() if number >= 0}
+    for flag, name in decorations.FLAG_NAMES.items() if given.flags else ():
+        if given.flags & flag:
+            if name in _FLAGS:
+                found[name] = True
+            elif flag in (decorations.FLAT, decorations.NOPERSPECTIVE):
+                found["interpolation"] = name
+            elif flag == decorations.RELAXED:
+                found["precision"] = "medium"
+    return found
+
+
+def _texture(type: opaque.Texture) -> public.Type:
+    """SPIR-V can declare combinations that GLSL has no type for. Those keep just their name."""
+    dim, result = public_dim(type), public_scalar(type.result)
+    try:
+        if type.kind is core.Kind.SAMPLED_TEXTURE:
+            shadow = type.shadow and dim in COMPARABLE_DIMS and result == public.F32
+            return public.SampledTexture(dim, result, type.arrayed, shadow)
+        return (public.Image if type.kind is core.Kind.IMAGE else public.Texture)(dim, result, type.arrayed)
+    except ValueError:
+        return public.Foreign(type.name)
+
+
+def _foreign(type: core.Type) -> public.Type:
+    if type.name == "OpTypeAccelerationStructureKHR":
+        return ACCELERATION_STRUCTURE
+    if isinstance(type, core.ForeignType) and type.name == core.POINTER_TYPE:
+        operands = type.foreign[0].operands if type.foreign else []
+        targets = [operand.name for operand in operands if isinstance(operand, core.Type)]
+        return public.Pointer(targets[0] if targets and targets[0] else "void")
+    return public.Foreign(type.name)
