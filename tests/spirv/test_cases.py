@@ -75,4 +75,4 @@ def test_each_op_without_a_signature_has_a_case():
     """`test_ops` covers those that have one."""
     modules = [parse(HEADER + case.text)[0] for case in casefile.collect(DATA)]
     used = {inst.op for module in modules for function in module.functions for inst in instructions(function.body)}
-    assert [name for name, op in BY_NAME.items() if not op.signature and op not in used] == []
+    assert [name for name, op in BY_NAME.items() if not op.signature and not op.feature and op not in used] == []

@@ -29,7 +29,7 @@ from shadeloom.types.core import (
 )
 from shadeloom.types.decorations import Decorations
 
-SIGNED_OPS = [op for op in domains.BY_NAME.values() if op.signature]
+SIGNED_OPS = [op for op in domains.BY_NAME.values() if op.signature and not op.feature]
 NAMED = {
     "bool": BOOL,
     "int": I32,

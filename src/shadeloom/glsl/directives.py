@@ -63,10 +63,12 @@ def preprocess_glsl(
     include_dirs: Sequence[str],
     header: SourceFile | None = None,
     default_version: int = 0,
+    forced_version: tuple[int, str] | None = None,
 ) -> Preprocessed:
     """Preprocess a source. Errors go to the report; only a limit raises.
 
     `header` is read as if it followed `#version`, or it supplies that line. Without one, `default_version` holds.
+    `forced_version` is a number and a profile, which may be empty, that hold whatever `#version` says.
     """
     result = Preprocessed()
     dialect = _GlslDialect(report, env, result)
@@ -76,6 +78,8 @@ def preprocess_glsl(
         dialect.set_version(preprocessor, first_line[0], first_line[1:])
     elif default_version:
         dialect.assume_version(default_version)
+    if forced_version is not None:
+        dialect.force_version(forced_version[0], forced_version[1])
     preprocessor.macros.update(_predefined_macros(result, env))
     for name, value in defines.items():
         preprocessor.define(name, value)
@@ -196,6 +200,16 @@ class _GlslDialect(Dialect):
         source.version = version
         source.es = str(version) in _ES_VERSIONS
         source.profile = "es" if source.es else "core" if version >= 150 else ""
+
+    def force_version(self, version: int, profile: str) -> None:
+        source = self._source
+        written = (source.version, source.profile)
+        source.version = version
+        source.es = str(version) in _ES_VERSIONS
+        source.profile = profile or ("es" if source.es else "core" if version >= 150 else "")
+        if source.version_pos != NO_POS and written != (version, source.profile):
+            message = f"this is read as {_version_name(source)} {profile}".rstrip() + ", whatever #version says"
+            self.report.warning("forced-version", source.version_pos, message)
 
     def _unknown_version(self, number: Token) -> None:
         if number.kind != tk.NUMBER:

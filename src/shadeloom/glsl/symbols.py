@@ -8,7 +8,7 @@ from shadeloom.glsl.precision import NO_PRECISION
 from shadeloom.glsl.qualifiers import Storage
 from shadeloom.types.core import Kind, Struct, Type, Value
 from shadeloom.types.decorations import UNSET, Decorations
-from shadeloom.types.layout import Rule
+from shadeloom.types.layouts import Rule
 
 if TYPE_CHECKING:
     from shadeloom.glsl.tree import Expr, Stmt

@@ -17,7 +17,7 @@ from shadeloom.ir.module import Region, SpecConstant, Stage
 from shadeloom.preprocess import tokens as tk
 from shadeloom.preprocess.tokens import Token
 from shadeloom.types.core import Space, Type, Value
-from shadeloom.types.layout import Layouts
+from shadeloom.types.layouts import Layouts
 
 _LONGEST_ES_NAME: Final = 1024
 

@@ -1,7 +1,7 @@
 """Orders the types and constants that others are made of.
 
 They form a graph with shared nodes and very long chains, so the walk visits each once and keeps its own stack. Its
-only cycles go through physical pointers to structs, which come before the struct and must be declared in two steps.
+only cycles go through references to structs, which come before the struct and must be declared in two steps.
 """
 
 from __future__ import annotations
@@ -10,7 +10,17 @@ from typing import Final
 
 from shadeloom.ir.module import SpecOp
 from shadeloom.types.constants import Constant, ForeignConstant
-from shadeloom.types.core import POINTER_TYPE, Array, ForeignType, Pointer, Struct, Type, Value
+from shadeloom.types.core import (
+    POINTER_TYPE,
+    Array,
+    CooperativeMatrix,
+    ForeignType,
+    Pointer,
+    Reference,
+    Struct,
+    Type,
+    Value,
+)
 from shadeloom.types.foreign import Items
 
 Node = Type | Value
@@ -40,7 +50,9 @@ def unseen_dependencies(root: Node, seen: set[Node]) -> list[Node]:
 
 
 def forward_pointee(node: Node) -> Struct | None:
-    """The struct, if this is a foreign pointer to one in physical storage."""
+    """The struct, if this is a reference to one, or a foreign pointer to one in physical storage."""
+    if isinstance(node, Reference):
+        return node.pointee if isinstance(node.pointee, Struct) else None
     if not isinstance(node, ForeignType) or node.name != POINTER_TYPE or not node.foreign:
         return None
     operands = node.foreign[0].operands
@@ -63,8 +75,10 @@ def _needs(node: Node) -> list[Node]:
         return [node.type, *node.args]
     if isinstance(node, Constant):
         return [node.type, *node.items]
-    if isinstance(node, Pointer):
+    if isinstance(node, Pointer) or isinstance(node, Reference):
         return [node.pointee]
+    if isinstance(node, CooperativeMatrix):
+        return [size for size in node.shape if isinstance(size, Value)]
     if isinstance(node, Array):
         return [node.element] if node.specialized is None else [node.element, node.specialized]
     if isinstance(node, ForeignType):

@@ -78,6 +78,8 @@ def convert(type: Type, args: list[Constant], literals: tuple[int, ...]) -> Cons
 
 
 def bitcast(type: Type, args: list[Constant], literals: tuple[int, ...]) -> Constant | None:
+    if not type.components:
+        return None  # a reference
     source = args[0].type.scalar
     bits = 0
     for place, number in enumerate(args[0].numbers):

@@ -46,6 +46,11 @@ class Stage(StrEnum):
     RCALL = "rcall"
 
 
+CLASSIC_STAGES: Final = (Stage.VERT, Stage.TESC, Stage.TESE, Stage.GEOM, Stage.FRAG, Stage.COMP)
+WORKGROUP_STAGES: Final = (Stage.COMP, Stage.TASK, Stage.MESH)
+RAY_STAGES: Final = (Stage.RGEN, Stage.RINT, Stage.RAHIT, Stage.RCHIT, Stage.RMISS, Stage.RCALL)
+
+
 @final
 class Inst(Value):
     """An instruction, and the value that it gives. `ops` says what each op takes.
@@ -94,6 +99,7 @@ class Variable(Value):
         self.decorations = decorations
         self.pos = pos
         self.initializer: Value | None = None  # a constant, specialised or not
+        self.declared: Type | None = None  # the pointee as it was before its bools were stored as uints
 
     @property
     def space(self) -> Space:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from shadeloom.ir import features
 from shadeloom.ir import fold_composite as composite
 from shadeloom.ir import fold_scalar as scalar
 from shadeloom.ir import fold_vector as vector
@@ -21,7 +22,9 @@ from shadeloom.ir.op import (
     NUMBERS,
     READS,
     WRITES,
+    Op,
     define,
+    extend,
 )
 
 _UNARY: Final = "(T) -> T"
@@ -258,6 +261,9 @@ WITH_GRADIENTS: Final = 32  # two operands, of `axes` floats each
 WITH_OFFSET: Final = 64  # `axes` ints: constant, except for `gather`
 WITH_OFFSETS: Final = 128  # a constant ivec2[4]
 WITH_SAMPLE: Final = 256  # an int
+WITH_MIN_LOD: Final = 512  # a float: the least level to sample
+SPARSE: Final = 1024  # no operand: the result is a struct of an int, for `is_resident`, and what it would have been
+VARIABLE_OFFSET: Final = 2048  # no operand: the offset of a `sample` or a `fetch` need not be constant
 
 # (texture, sampler) gives a sampled texture.
 COMBINE: Final = define("combine")
@@ -307,6 +313,8 @@ SCOPE_DEVICE: Final = 1
 SCOPE_WORKGROUP: Final = 2
 SCOPE_SUBGROUP: Final = 3
 SCOPE_INVOCATION: Final = 4
+SCOPE_QUEUE_FAMILY: Final = 5
+SCOPE_SHADER_CALL: Final = 6
 ACQUIRE: Final = 0x2
 RELEASE: Final = 0x4
 ACQUIRE_RELEASE: Final = 0x8
@@ -317,6 +325,11 @@ WORKGROUP_MEMORY: Final = 0x100
 GLOBAL_MEMORY: Final = 0x200
 COUNTER_MEMORY: Final = 0x400
 IMAGE_MEMORY: Final = 0x800
+OUTPUT_MEMORY: Final = 0x1000
+MAKE_AVAILABLE: Final = 0x2000
+MAKE_VISIBLE: Final = 0x4000
+VOLATILE_ATOMIC: Final = 0x8000
+MEMORY_MODEL_SEMANTICS: Final = OUTPUT_MEMORY | MAKE_AVAILABLE | MAKE_VISIBLE | VOLATILE_ATOMIC
 ORDERINGS: Final = ACQUIRE | RELEASE | ACQUIRE_RELEASE | SEQUENTIAL
 MEMORY_KINDS: Final = BUFFER_MEMORY | SUBGROUP_MEMORY | WORKGROUP_MEMORY | GLOBAL_MEMORY | COUNTER_MEMORY | IMAGE_MEMORY
 
@@ -333,3 +346,160 @@ VOTE_EQUAL: Final = define("vote_equal", "(bool) -> bool", effects=CONVERGENT)
 
 EMIT_VERTEX: Final = define("emit_vertex", effects=READS | WRITES)
 END_PRIMITIVE: Final = define("end_primitive", effects=WRITES)
+
+
+# Each op from here on belongs to a feature, which a target may lack.
+
+_ANY_SCALAR: Final = NUMBERS | BOOLS
+_CHANGES: Final = READS | WRITES
+
+
+def _across(name: str, signature: str, domain: int = 0) -> Op:
+    return extend(features.SUBGROUPS, name, signature, domain, CONVERGENT)
+
+
+# Subgroups. Only the active invocations take part, and a ballot has a bit for each invocation.
+SUBGROUP_ELECT: Final = _across("subgroup_elect", "() -> bool")
+SUBGROUP_ALL_EQUAL: Final = _across("subgroup_all_equal", "(T) -> bool", _ANY_SCALAR)  # one bool is a `vote_equal`
+SUBGROUP_BROADCAST: Final = _across("subgroup_broadcast", "(T, uint) -> T", _ANY_SCALAR)  # all name the same one
+SUBGROUP_BROADCAST_FIRST: Final = _across("subgroup_broadcast_first", _UNARY, _ANY_SCALAR)
+SUBGROUP_BALLOT: Final = _across("subgroup_ballot", "(bool) -> uvec4")
+SUBGROUP_INVERSE_BALLOT: Final = _across("subgroup_inverse_ballot", "(uvec4) -> bool")
+BALLOT_BIT: Final = _across("ballot_bit", "(uvec4, uint) -> bool")
+BALLOT_FIND_LSB: Final = _across("ballot_find_lsb", "(uvec4) -> uint")
+BALLOT_FIND_MSB: Final = _across("ballot_find_msb", "(uvec4) -> uint")
+SUBGROUP_SHUFFLE: Final = _across("subgroup_shuffle", "(T, uint) -> T", _ANY_SCALAR)
+SUBGROUP_SHUFFLE_XOR: Final = _across("subgroup_shuffle_xor", "(T, uint) -> T", _ANY_SCALAR)
+SUBGROUP_SHUFFLE_UP: Final = _across("subgroup_shuffle_up", "(T, uint) -> T", _ANY_SCALAR)
+SUBGROUP_SHUFFLE_DOWN: Final = _across("subgroup_shuffle_down", "(T, uint) -> T", _ANY_SCALAR)
+SUBGROUP_ROTATE: Final = _across("subgroup_rotate", "(T, uint, uint?) -> T", _ANY_SCALAR)  # within a constant cluster
+# The literal of these is one of the next four numbers. Only CLUSTERED has the second operand: a constant size.
+REDUCE: Final = 0
+INCLUSIVE_SCAN: Final = 1
+EXCLUSIVE_SCAN: Final = 2
+CLUSTERED: Final = 3
+_REDUCTION: Final = "(T, uint?, #) -> T"
+SUBGROUP_ADD: Final = _across("subgroup_add", _REDUCTION, NUMBERS)
+SUBGROUP_MUL: Final = _across("subgroup_mul", _REDUCTION, NUMBERS)
+SUBGROUP_MIN: Final = _across("subgroup_min", _REDUCTION, NUMBERS)
+SUBGROUP_MAX: Final = _across("subgroup_max", _REDUCTION, NUMBERS)
+SUBGROUP_AND: Final = _across("subgroup_and", _REDUCTION, INTEGERS | BOOLS)
+SUBGROUP_OR: Final = _across("subgroup_or", _REDUCTION, INTEGERS | BOOLS)
+SUBGROUP_XOR: Final = _across("subgroup_xor", _REDUCTION, INTEGERS | BOOLS)
+BALLOT_COUNT: Final = _across("ballot_count", "(uvec4, #) -> uint")  # never CLUSTERED
+QUAD_BROADCAST: Final = _across("quad_broadcast", "(T, uint) -> T", _ANY_SCALAR)
+QUAD_SWAP: Final = _across("quad_swap", "(T, #) -> T", _ANY_SCALAR)  # 0 is horizontal, 1 vertical and 2 diagonal
+QUAD_ALL: Final = _across("quad_all", "(bool) -> bool")
+QUAD_ANY: Final = _across("quad_any", "(bool) -> bool")
+
+# Buffer references. `bitcast` turns one into another, or into and from a uint64_t or a uvec2.
+# (reference) gives a pointer into the physical space.
+DEREF: Final = extend(features.BUFFER_REFERENCES, "deref")
+# (pointer into the physical space) gives a reference to the same type.
+ADDRESS_OF: Final = extend(features.BUFFER_REFERENCES, "address_of")
+
+# Mesh shading: the counts of vertices and primitives; and the mesh workgroups to start, with the payload variable.
+SET_MESH_OUTPUTS: Final = extend(
+    features.MESH_SHADING, "set_mesh_outputs", "(uint, uint) -> void", 0, _CHANGES | CONVERGENT
+)
+EMIT_MESH_TASKS: Final = extend(
+    features.MESH_SHADING, "emit_mesh_tasks", "(uint, uint, uint, ptr?) -> void", 0, _CHANGES | CONVERGENT | ENDS_REGION
+)
+
+# Rays. Operands are in GLSL's order, but a payload is its variable.
+# (uint64_t or uvec2) gives the acceleration structure at that address.
+ACCELERATION_STRUCTURE_AT: Final = extend(features.ACCELERATION_STRUCTURES, "acceleration_structure_at")
+_RAY: Final = "vec3, float, vec3, float"  # the origin, the least distance, the direction and the greatest distance
+
+
+def _tracing(name: str, signature: str, effects: int = 0) -> Op:
+    return extend(features.RAY_TRACING, name, signature, 0, _CHANGES | effects)
+
+
+TRACE_RAY: Final = _tracing(
+    "trace_ray", f"(accelerationStructureEXT, uint, uint, uint, uint, uint, {_RAY}, ptr) -> void"
+)
+EXECUTE_CALLABLE: Final = _tracing("execute_callable", "(uint, ptr) -> void")
+REPORT_INTERSECTION: Final = _tracing("report_intersection", "(float, uint) -> bool")
+IGNORE_INTERSECTION: Final = _tracing("ignore_intersection", "() -> void", ENDS_REGION)
+TERMINATE_RAY: Final = _tracing("terminate_ray", "() -> void", ENDS_REGION)
+
+
+def _query(name: str, signature: str, effects: int = READS) -> Op:
+    return extend(features.RAY_QUERIES, name, signature, 0, effects)
+
+
+RAY_QUERY_INITIALIZE: Final = _query(
+    "ray_query_initialize", f"(query, accelerationStructureEXT, uint, uint, {_RAY}) -> void", _CHANGES
+)
+RAY_QUERY_PROCEED: Final = _query("ray_query_proceed", "(query) -> bool", _CHANGES)
+RAY_QUERY_TERMINATE: Final = _query("ray_query_terminate", "(query) -> void", _CHANGES)
+RAY_QUERY_GENERATE: Final = _query("ray_query_generate", "(query, float) -> void", _CHANGES)
+RAY_QUERY_CONFIRM: Final = _query("ray_query_confirm", "(query) -> void", _CHANGES)
+RAY_QUERY_T_MIN: Final = _query("ray_query_t_min", "(query) -> float")
+RAY_QUERY_FLAGS: Final = _query("ray_query_flags", "(query) -> uint")
+RAY_QUERY_WORLD_ORIGIN: Final = _query("ray_query_world_origin", "(query) -> vec3")
+RAY_QUERY_WORLD_DIRECTION: Final = _query("ray_query_world_direction", "(query) -> vec3")
+RAY_QUERY_BOX_IS_OPAQUE: Final = _query("ray_query_box_is_opaque", "(query) -> bool")
+# These tell of the candidate intersection, or with the literal 1 of the committed one.
+RAY_QUERY_TYPE: Final = _query("ray_query_type", "(query, #) -> uint")
+RAY_QUERY_T: Final = _query("ray_query_t", "(query, #) -> float")
+RAY_QUERY_CUSTOM_INDEX: Final = _query("ray_query_custom_index", "(query, #) -> int")
+RAY_QUERY_INSTANCE: Final = _query("ray_query_instance", "(query, #) -> int")
+RAY_QUERY_RECORD_OFFSET: Final = _query("ray_query_record_offset", "(query, #) -> uint")
+RAY_QUERY_GEOMETRY: Final = _query("ray_query_geometry", "(query, #) -> int")
+RAY_QUERY_PRIMITIVE: Final = _query("ray_query_primitive", "(query, #) -> int")
+RAY_QUERY_BARYCENTRICS: Final = _query("ray_query_barycentrics", "(query, #) -> vec2")
+RAY_QUERY_FRONT_FACE: Final = _query("ray_query_front_face", "(query, #) -> bool")
+RAY_QUERY_OBJECT_ORIGIN: Final = _query("ray_query_object_origin", "(query, #) -> vec3")
+RAY_QUERY_OBJECT_DIRECTION: Final = _query("ray_query_object_direction", "(query, #) -> vec3")
+RAY_QUERY_OBJECT_TO_WORLD: Final = _query("ray_query_object_to_world", "(query, #) -> mat4x3")
+RAY_QUERY_WORLD_TO_OBJECT: Final = _query("ray_query_world_to_object", "(query, #) -> mat4x3")
+RAY_QUERY_POSITIONS: Final = _query("ray_query_positions", "(query, #) -> vec3[3]")
+
+# Fragments. A demoted invocation goes on, so that its neighbours have derivatives, but writes nothing more.
+DEMOTE: Final = extend(features.DEMOTION, "demote", "() -> void", 0, _CHANGES)
+IS_HELPER: Final = extend(features.DEMOTION, "is_helper", "() -> bool", 0, _CHANGES)  # a write, to keep its place
+BEGIN_INTERLOCK: Final = extend(features.INTERLOCK, "begin_interlock", "() -> void", 0, _CHANGES | CONVERGENT)
+END_INTERLOCK: Final = extend(features.INTERLOCK, "end_interlock", "() -> void", 0, _CHANGES | CONVERGENT)
+# The operand that may be left out is a sample. (attachment, int?) gives four components.
+TILE_COLOR: Final = extend(features.TILE_IMAGES, "tile_color", effects=READS)
+TILE_DEPTH: Final = extend(features.TILE_IMAGES, "tile_depth", "(int?) -> float", 0, READS)
+TILE_STENCIL: Final = extend(features.TILE_IMAGES, "tile_stencil", "(int?) -> uint", 0, READS)
+IS_RESIDENT: Final = extend(features.SPARSE_TEXTURES, "is_resident", "(int) -> bool")
+
+# (#scope) gives a uint64_t or a uvec2.
+READ_CLOCK: Final = extend(features.CLOCKS, "read_clock", effects=_CHANGES)
+# (values..., #each byte of the format in UTF-8).
+DEBUG_PRINTF: Final = extend(features.DEBUG_OUTPUT, "debug_printf", effects=WRITES)
+# Hints: that a condition holds; and the first operand, which is probably equal to the second.
+ASSUME: Final = extend(features.EXPECTATIONS, "assume", "(bool) -> void", 0, WRITES)
+EXPECT: Final = extend(features.EXPECTATIONS, "expect", _BINARY, INTEGERS | BOOLS)
+# The halves of a `control_barrier`, with its literals.
+BARRIER_ARRIVE: Final = extend(features.SPLIT_BARRIERS, "barrier_arrive", effects=_CHANGES | CONVERGENT)
+BARRIER_WAIT: Final = extend(features.SPLIT_BARRIERS, "barrier_wait", effects=_CHANGES | CONVERGENT)
+# (a, b) or (a, b, addend): vectors of one width, or scalars that each pack four bytes. Each is signed or not by its own
+# type, and is widened to the result, which is unsigned only if both are. Adding the addend saturates.
+INTEGER_DOT: Final = extend(features.INTEGER_DOT_PRODUCTS, "integer_dot")
+
+
+def _cooperative(name: str, effects: int = 0) -> Op:
+    return extend(features.COOPERATIVE_MATRICES, f"cooperative_{name}", effects=effects)
+
+
+# Cooperative matrices. The arithmetic works on each element, and `access` reaches those of this invocation.
+COOPERATIVE_SPLAT: Final = _cooperative("splat")  # (element)
+COOPERATIVE_CONVERT: Final = _cooperative("convert")  # (matrix of the same shape)
+COOPERATIVE_BITCAST: Final = _cooperative("bitcast")  # the same, with elements of the same width
+COOPERATIVE_NEG: Final = _cooperative("neg")
+COOPERATIVE_ADD: Final = _cooperative("add")
+COOPERATIVE_SUB: Final = _cooperative("sub")
+COOPERATIVE_MUL: Final = _cooperative("mul")
+COOPERATIVE_DIV: Final = _cooperative("div")
+COOPERATIVE_SCALE: Final = _cooperative("scale")  # (matrix, element)
+COOPERATIVE_LENGTH: Final = _cooperative("length")  # (any matrix of the type) gives this invocation's count, as a uint
+# (pointer to an array's element, constant layout, stride in such elements). The layout is 0 by rows and 1 by columns.
+COOPERATIVE_LOAD: Final = _cooperative("load", READS | CONVERGENT)
+COOPERATIVE_STORE: Final = _cooperative("store", WRITES | CONVERGENT)  # (pointer, matrix, layout, stride)
+# (a, b, c, #SPIR-V's cooperative matrix operands) gives a * b + c. Those bits, not the types, say what is signed.
+COOPERATIVE_MUL_ADD: Final = _cooperative("mul_add", CONVERGENT)

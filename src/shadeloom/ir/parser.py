@@ -36,6 +36,7 @@ from shadeloom.types.core import (
     Field,
     ForeignType,
     Kind,
+    Reference,
     Space,
     Struct,
     Type,
@@ -48,7 +49,7 @@ from shadeloom.types.decorations import UNSET
 _SPACES: Final = [str(space) for space in Space]
 _DECLARATIONS: Final = [
     *("source", "spirv", "opengl_bindings"),
-    *("spec", "const", "struct", "block", "foreign", "fn", "entry"),
+    *("spec", "const", "struct", "block", "reference", "foreign", "fn", "entry"),
     *_SPACES,
 ]
 _LAST_SPIRV_VERSION: Final = 6
@@ -108,6 +109,8 @@ class _Parser:
             self.module.spirv_version = scanner.integer(0, _LAST_SPIRV_VERSION)
         elif word == "foreign":
             self._foreign(pos)
+        elif word == "reference":
+            self._reference()
         elif word == "spec":
             self._spec(pos)
         elif word == "const":
@@ -144,6 +147,24 @@ class _Parser:
         items = self.terms.flags()[1]
         type = self.terms.types[name] = ForeignType(items[0].name if items else POINTER_TYPE)
         type.foreign = items
+
+    def _reference(self) -> None:
+        """A reference to a struct may be named first, and be told later what it leads to."""
+        scanner = self.scanner
+        reference = self.terms.types.get(scanner.text)
+        if isinstance(reference, Reference) and reference.pointee is VOID:
+            scanner.advance()
+            scanner.expect("to")
+            reference.pointee = self.terms.struct()
+        else:
+            name, hint = self.terms.new_name("$")
+            reference = Reference(hint)
+            reference.pointee = self.terms.type() if scanner.accept("to") else VOID
+            self.terms.types[name] = reference
+        while scanner.accept(","):
+            word = scanner.choice("'alignment' or 'stride'", ["alignment", "stride"])
+            scanner.expect("=")
+            setattr(reference, word, scanner.integer())
 
     def _spec(self, pos: int) -> None:
         scanner = self.scanner

@@ -28,7 +28,18 @@ from shadeloom.ir.text.spelling import (
 )
 from shadeloom.ir.walk import instructions
 from shadeloom.types.constants import Constant, ForeignConstant
-from shadeloom.types.core import VOID, Array, ForeignType, Matrix, Pointer, Struct, Type, Value
+from shadeloom.types.core import (
+    VOID,
+    Array,
+    CooperativeMatrix,
+    ForeignType,
+    Matrix,
+    Pointer,
+    Reference,
+    Struct,
+    Type,
+    Value,
+)
 from shadeloom.types.decorations import UNSET, Decorations
 from shadeloom.types.foreign import Foreign, Items
 from shadeloom.types.opaque import Texture
@@ -89,6 +100,9 @@ class _Printer:
         for node in nodes:
             if isinstance(node, Struct):
                 self._struct(node)
+            elif isinstance(node, Reference):
+                name = self.names[node] = self.struct_names.make(node.name)
+                self.declarations.append(f"reference {name}" if forward_pointee(node) else self._reference(node))
             elif isinstance(node, ForeignType):
                 name = self.names[node] = self.struct_names.make(node.name)
                 self.declarations.append(
@@ -107,6 +121,13 @@ class _Printer:
         for node in nodes:
             if isinstance(node, ForeignType) and forward_pointee(node):
                 self.declarations.append(f"foreign {self.names[node]}{self._flags(0, node.foreign)}")
+            elif isinstance(node, Reference) and forward_pointee(node):
+                self.declarations.append(self._reference(node))
+
+    def _reference(self, reference: Reference) -> str:
+        numbers = {"alignment": reference.alignment, "stride": reference.stride}
+        rest = "".join([f", {word}={number}" for word, number in numbers.items() if number])
+        return f"reference {self.names[reference]} to {self._type(reference.pointee)}{rest}"
 
     def _struct(self, struct: Struct) -> None:
         name = self.names[struct] = self.struct_names.make(struct.name)
@@ -130,7 +151,10 @@ class _Printer:
         return "" if value is None else f" = {self._value(value)}"
 
     def _type(self, type: Type) -> str:
-        if isinstance(type, Struct) or isinstance(type, ForeignType):
+        if isinstance(type, CooperativeMatrix):
+            shape = [str(size) if isinstance(size, int) else self._value(size) for size in type.shape]
+            return f"coopmat<{type.element.name}, {', '.join(shape)}>"
+        if isinstance(type, Struct | Reference | ForeignType):
             self._declare(type)
             return self.names[type]
         if isinstance(type, Pointer):
@@ -211,7 +235,7 @@ class _Printer:
         return text if inst.target is None else f"{text} {self._value(inst.target)}"
 
     def _operation(self, result: Value, op: Op, args: list[Value], literals: tuple[int, ...]) -> str:
-        operands = [self._value(arg) for arg in args] + [_literal(op, literal) for literal in literals]
+        operands = [self._value(arg) for arg in args] + _literals(op, literals)
         text = f"{op.name} {', '.join(operands)}" if operands else op.name
         if result not in self.names:
             return text
@@ -275,10 +299,12 @@ def _implied_type(op: Op, args: list[Value], literals: tuple[int, ...]) -> Type 
         return None
 
 
-def _literal(op: Op, literal: int) -> str:
-    if op in OPS_WITH_OPTIONS and literal:
-        return "#" + "|".join(bit_words(literal, OPTION_WORDS))
-    return f"#{literal}"
+def _literals(op: Op, literals: tuple[int, ...]) -> list[str]:
+    if op is ops.DEBUG_PRINTF:
+        return ["#" + spell_string(bytes(literals).decode("utf-8", "replace"))]
+    if op in OPS_WITH_OPTIONS and any(literals):
+        return ["#" + "|".join(bit_words(literal, OPTION_WORDS)) for literal in literals]
+    return [f"#{literal}" for literal in literals]
 
 
 def _brackets(words: list[str]) -> str:

@@ -85,7 +85,7 @@ def _can_be_passed(type: Type) -> bool:
         return is_data(type)
     if type.space is Space.FUNCTION:
         return is_data(type.pointee)
-    return (type.space is Space.LOOSE or type.space is Space.COUNTER) and type.pointee.contains_opaque
+    return type.space in (Space.LOOSE, Space.COUNTER, Space.TILE_IMAGE) and type.pointee.contains_opaque
 
 
 def _check_recursion(code: dict[Function, list[Inst]], report: Report) -> None:

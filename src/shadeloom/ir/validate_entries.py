@@ -7,7 +7,7 @@ from typing import Final
 from shadeloom.diagnostics import Report
 from shadeloom.ir import ops
 from shadeloom.ir.builder import all_constant
-from shadeloom.ir.module import EntryPoint, Function, Inst, Stage, Variable, default_of
+from shadeloom.ir.module import WORKGROUP_STAGES, EntryPoint, Function, Inst, Stage, Variable, default_of
 from shadeloom.types.core import VOID, Space, Value
 
 _FRAGMENT_OPS: Final = frozenset(
@@ -19,8 +19,16 @@ _DERIVATIVE_OPS: Final = frozenset(
         *(ops.DDX_FINE, ops.DDY_FINE, ops.FWIDTH_FINE, ops.DDX_COARSE, ops.DDY_COARSE, ops.FWIDTH_COARSE),
     ]
 )
-_WORKGROUP_STAGES: Final = frozenset([Stage.COMP, Stage.TASK, Stage.MESH])
-_SHARING_STAGES: Final = _WORKGROUP_STAGES | {Stage.TESC}  # SPIR-V lets the invocations of a patch share too
+
+_STAGE_OF_OP: Final = {
+    **dict.fromkeys([ops.DEMOTE, ops.IS_HELPER, ops.BEGIN_INTERLOCK, ops.END_INTERLOCK], Stage.FRAG),
+    **dict.fromkeys([ops.TILE_COLOR, ops.TILE_DEPTH, ops.TILE_STENCIL], Stage.FRAG),
+    **dict.fromkeys([ops.IGNORE_INTERSECTION, ops.TERMINATE_RAY], Stage.RAHIT),
+    ops.REPORT_INTERSECTION: Stage.RINT,
+    ops.SET_MESH_OUTPUTS: Stage.MESH,
+    ops.EMIT_MESH_TASKS: Stage.TASK,
+}
+_SHARING_STAGES: Final = (*WORKGROUP_STAGES, Stage.TESC)  # SPIR-V lets the invocations of a patch share too
 
 
 def check_entry_point(entry: EntryPoint, code: dict[Function, list[Inst]], globals: set[Value], report: Report) -> None:
@@ -52,7 +60,7 @@ def _declaration_problem(entry: EntryPoint, globals: set[Value]) -> str:
         return "must list only inputs and outputs in its interface, each once"
     if entry.stage is Stage.FRAG and ("OriginUpperLeft" in entry.modes) == ("OriginLowerLeft" in entry.modes):
         return "needs one of the modes OriginUpperLeft and OriginLowerLeft"
-    if entry.stage not in _WORKGROUP_STAGES:
+    if entry.stage not in WORKGROUP_STAGES:
         return "has no workgroups in this stage" if entry.workgroup_size else ""
     if len(entry.workgroup_size) != 3 or not all(map(_is_size, entry.workgroup_size)) or "LocalSize" in entry.modes:
         return "needs a workgroup size of three positive 32-bit constants, and no mode for it"
@@ -84,6 +92,8 @@ def _stage_problem(inst: Inst, entry: EntryPoint, interface: set[Variable]) -> s
             return f"'{op.name}' is only for fragment shaders"
         if not inst.literals[0] & (ops.WITH_LOD | ops.WITH_GRADIENTS):
             return "outside a fragment shader, 'sample' needs a level or gradients"
+    if op.feature and _STAGE_OF_OP.get(op, entry.stage) is not entry.stage:
+        return f"'{op.name}' is only for the stage '{_STAGE_OF_OP[op]}'"
     if entry.stage is not Stage.GEOM and (op is ops.EMIT_VERTEX or op is ops.END_PRIMITIVE):
         return f"'{op.name}' is only for geometry shaders"
     for arg in inst.args:

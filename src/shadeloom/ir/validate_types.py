@@ -13,14 +13,16 @@ from shadeloom.ir.signatures import Mismatch, result_type
 from shadeloom.ir.specialize import can_specialize
 from shadeloom.types.constants import Constant, ForeignConstant, fit
 from shadeloom.types.core import (
-    HAS_FOREIGN,
+    HAS_NO_CONSTANTS,
     HAS_OPAQUE,
+    HAS_STRUCT,
     HAS_UNSIZED,
     POINTER_TYPE,
     Array,
     ForeignType,
     Kind,
     Matrix,
+    Reference,
     Struct,
     Type,
     Value,
@@ -74,6 +76,10 @@ class TypeChecker:
         if isinstance(node, Array):
             is_fine = _can_be_a_part(node.element) and not (node.element.contents & HAS_UNSIZED and not _is_block(node))
             return "" if is_fine else f"an array cannot hold {node.element.name}"
+        if isinstance(node, Reference):
+            is_laid_out = self.extent(node.pointee) is not None or not node.pointee.contents & HAS_STRUCT
+            is_fine = is_laid_out and _can_be_a_part(node.pointee) and not node.alignment & node.alignment - 1
+            return "" if is_fine else f"'{node.name}' must lead to a type with a layout, aligned to a power of 2"
         if isinstance(node, Texture):
             return "" if _exists(node) else f"there is no type {node.name} with this format and these options"
         if isinstance(node, Constant):
@@ -103,8 +109,8 @@ class TypeChecker:
             return end
         if isinstance(type, Array):
             return _repeated(self.extent(type.element), type.stride, type.length, _unit(type))
-        if isinstance(type, ForeignType):
-            return _POINTER_BYTES if type.name == POINTER_TYPE else 1
+        if isinstance(type, ForeignType) or isinstance(type, Reference):
+            return _POINTER_BYTES if type.name == POINTER_TYPE or isinstance(type, Reference) else 1
         unit = _unit(type)
         if isinstance(type, Matrix):
             count, length = (type.rows, type.columns) if type.row_major else (type.columns, type.rows)
@@ -189,7 +195,7 @@ def _has_its_type(value: Constant) -> bool:
     if type.plain is not type or len(value.numbers) != type.components:
         return False
     if value.is_null:
-        return type.depth > 0 and not type.contents & (HAS_OPAQUE | HAS_UNSIZED | HAS_FOREIGN)
+        return type.depth > 0 and not type.contents & (HAS_OPAQUE | HAS_UNSIZED | HAS_NO_CONSTANTS)
     if not type.components:
         count = part_count(type)
         return 0 < count == len(value.items) and all(value.items[i].type is part_type(type, i) for i in range(count))

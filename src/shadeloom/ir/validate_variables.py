@@ -7,6 +7,7 @@ from typing import Final
 from shadeloom.diagnostics import Report
 from shadeloom.ir.builder import is_constant
 from shadeloom.ir.module import Module, Variable
+from shadeloom.ir.signatures.memory import UNSIZED_SPACES
 from shadeloom.ir.signatures.operands import is_data
 from shadeloom.ir.validate_types import TypeChecker
 from shadeloom.types.core import (
@@ -49,6 +50,8 @@ def _type_problem(variable: Variable, types: TypeChecker) -> str:
         return _buffer_problem(variable, types)
     if space is Space.COUNTER:
         is_allowed = inner is ATOMIC_UINT and not type.contents & HAS_UNSIZED
+    elif space is Space.TILE_IMAGE or inner.kind is Kind.ATTACHMENT:
+        is_allowed = space is Space.TILE_IMAGE and inner.kind is Kind.ATTACHMENT
     elif space is Space.LOOSE and type.contains_opaque:
         is_allowed = inner is not ATOMIC_UINT and type.plain is type
     else:
@@ -69,7 +72,7 @@ def _buffer_problem(variable: Variable, types: TypeChecker) -> str:
         return f"the {variable.space} space holds blocks, not {block.name}"
     if variable.space is Space.PUSH_CONSTANT and variable.pointee.kind is Kind.ARRAY:
         return "push constants cannot be an array of blocks"
-    if variable.space is not Space.STORAGE and block.contents & HAS_UNSIZED:
+    if variable.space not in UNSIZED_SPACES and block.contents & HAS_UNSIZED:
         return "only a storage block can end in a runtime-sized array"
     if types.extent(block) is None:
         return f"'{block.name}' needs all its offsets and strides, aligned and with no overlap"

@@ -15,22 +15,51 @@ from typing import final
 
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder, access_type, pointee_of
-from shadeloom.ir.module import Inst, Module
+from shadeloom.ir.module import Inst, Module, Variable
 from shadeloom.ir.op import Op
 from shadeloom.passes.recast import Recasts
 from shadeloom.passes.rewrite import Rule, rewrite
-from shadeloom.types.core import HAS_BOOL, U32, Array, Field, Space, Struct, Type, Value, pointer, vector
+from shadeloom.types.core import (
+    BUFFER_SPACES,
+    HAS_BOOL,
+    U32,
+    Array,
+    Field,
+    Reference,
+    Space,
+    Struct,
+    Type,
+    Value,
+    pointer,
+    vector,
+)
 
 
 def store_bools_as_uints(module: Module) -> None:
     """Costs one look at each variable if no buffer has a bool."""
-    variables = [each for each in module.variables if each.pointee.contents & HAS_BOOL and _is_buffer(each.space)]
+    variables = [each for each in module.variables if each.pointee.contents & HAS_BOOL and _is_buffer(each)]
     if not variables:
         return
     storage = _Storage(module)
     for variable in variables:
+        variable.declared = variable.pointee
         variable.type = pointer(variable.space, storage.stored_type(variable.pointee))
+    _convert_accesses(module, storage)
+
+
+def store_referenced_bools_as_uints(module: Module, references: list[Reference]) -> None:
+    """For the reader that is making these types: the IR has no bools behind a reference."""
+    with_bools = [reference for reference in references if reference.pointee.contents & HAS_BOOL]
+    if with_bools:
+        storage = _Storage(module)
+        for reference in with_bools:
+            reference.pointee = storage.stored_type(reference.pointee)
+        _convert_accesses(module, storage)
+
+
+def _convert_accesses(module: Module, storage: _Storage) -> None:
     rules: dict[Op, Rule] = {
+        ops.DEREF: _retype_deref,
         ops.ACCESS: _retype_access,
         ops.LOAD: storage.load,
         ops.STORE: storage.store,
@@ -40,8 +69,16 @@ def store_bools_as_uints(module: Module) -> None:
         rewrite(function, rules)
 
 
-def _is_buffer(space: Space) -> bool:
-    return space is Space.UNIFORM or space is Space.STORAGE or space is Space.PUSH_CONSTANT
+def _is_buffer(variable: Variable) -> bool:
+    space, type = variable.space, variable.pointee
+    return space in BUFFER_SPACES or (space is Space.WORKGROUP and type.plain is not type)
+
+
+def _retype_deref(builder: Builder, inst: Inst) -> Value | None:
+    reference = inst.args[0].type
+    assert isinstance(reference, Reference)
+    inst.type = pointer(Space.PHYSICAL, reference.pointee)
+    return None
 
 
 def _retype_access(builder: Builder, inst: Inst) -> Value | None:

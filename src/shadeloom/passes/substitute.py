@@ -12,7 +12,21 @@ from shadeloom.ir.dependencies import Node, unseen_dependencies
 from shadeloom.ir.module import Function, Inst, Module, SpecConstant, SpecOp, default_of
 from shadeloom.ir.walk import instructions
 from shadeloom.types.constants import Constant, ForeignConstant
-from shadeloom.types.core import Array, Field, ForeignType, Pointer, Specialized, Struct, Type, Value, array, pointer
+from shadeloom.types.core import (
+    Array,
+    CooperativeMatrix,
+    Field,
+    ForeignType,
+    Pointer,
+    Reference,
+    Specialized,
+    Struct,
+    Type,
+    Value,
+    array,
+    cooperative_matrix,
+    pointer,
+)
 from shadeloom.types.decorations import Decorations
 from shadeloom.types.foreign import Foreign, Items
 
@@ -105,16 +119,22 @@ class Substitution:
                 self._types[node] = self._new_type(node)
             else:
                 self._values[node] = self._new_value(node)
-        # A foreign pointer can lead back to a struct that holds it, so its items come last.
+        # A reference or a foreign pointer can lead back to a struct that holds it, so what it leads to comes last.
         for node in nodes:
             if isinstance(node, ForeignType) and isinstance(twin := self._types[node], ForeignType):
                 twin.foreign = self._items(node.foreign)
+            elif isinstance(node, Reference) and isinstance(twin := self._types[node], Reference):
+                twin.pointee, twin.alignment, twin.stride = self._types[node.pointee], node.alignment, node.stride
 
     def _new_type(self, old: Type) -> Type:
         if isinstance(old, Pointer):
             return pointer(old.space, self._types[old.pointee])
         if isinstance(old, ForeignType):
             return ForeignType(old.name)
+        if isinstance(old, Reference):
+            return Reference(self.name(old.name))
+        if isinstance(old, CooperativeMatrix):
+            return cooperative_matrix(old.element, tuple([self._size(size) for size in old.shape]))
         if isinstance(old, Struct):
             return self._new_struct(old)
         if not isinstance(old, Array):
@@ -124,6 +144,12 @@ class Substitution:
         length = self._values[old.specialized]
         specialized = length if isinstance(length, Specialized) else None
         return self.array(old, self._types[old.element], _default(length).integer, specialized)
+
+    def _size(self, old: int | Specialized) -> int | Specialized:
+        if isinstance(old, int):
+            return old
+        size = self._values[old]
+        return size if isinstance(size, Specialized) else _default(size).integer
 
     def _new_struct(self, old: Struct) -> Struct:
         fields = [

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Final
 
 from shadeloom.ir.module import Stage
-from shadeloom.spirv.tables import decorations, enums
+from shadeloom.spirv.tables import decorations, enums, opcodes
 from shadeloom.types import decorations as flags
-from shadeloom.types.core import Space
+from shadeloom.types.core import BF16, E4M3, E5M2, Space, Type
 
 STORAGE_CLASSES: Final = {
     Space.FUNCTION: enums.STORAGE_CLASS_FUNCTION,
@@ -29,6 +29,7 @@ STORAGE_CLASSES: Final = {
     Space.INCOMING_CALLABLE_DATA: enums.STORAGE_CLASS_INCOMING_CALLABLE_DATA_KHR,
     Space.HIT_ATTRIBUTE: enums.STORAGE_CLASS_HIT_ATTRIBUTE_KHR,
     Space.SHADER_RECORD: enums.STORAGE_CLASS_SHADER_RECORD_BUFFER_KHR,
+    Space.TILE_IMAGE: enums.STORAGE_CLASS_TILE_IMAGE_EXT,
 }
 
 EXECUTION_MODELS: Final = {
@@ -61,6 +62,8 @@ FLAG_DECORATIONS: Final = [
     (flags.COHERENT, decorations.COHERENT),
     (flags.VOLATILE, decorations.VOLATILE),
     (flags.RESTRICT, decorations.RESTRICT),
+    (flags.PER_PRIMITIVE, decorations.PER_PRIMITIVE_EXT),
+    (flags.UNINTERPOLATED, decorations.PER_VERTEX_KHR),
 ]
 
 SOURCE_LANGUAGES: Final = {
@@ -70,3 +73,20 @@ SOURCE_LANGUAGES: Final = {
     "wgsl": enums.SOURCE_LANGUAGE_WGSL,
     "slang": enums.SOURCE_LANGUAGE_SLANG,
 }
+
+
+# The instructions that read texels, each with its twin that also says whether they are resident.
+SPARSE_OPCODES: Final = {
+    opcodes.IMAGE_SAMPLE_IMPLICIT_LOD: opcodes.IMAGE_SPARSE_SAMPLE_IMPLICIT_LOD,
+    opcodes.IMAGE_SAMPLE_EXPLICIT_LOD: opcodes.IMAGE_SPARSE_SAMPLE_EXPLICIT_LOD,
+    opcodes.IMAGE_SAMPLE_DREF_IMPLICIT_LOD: opcodes.IMAGE_SPARSE_SAMPLE_DREF_IMPLICIT_LOD,
+    opcodes.IMAGE_SAMPLE_DREF_EXPLICIT_LOD: opcodes.IMAGE_SPARSE_SAMPLE_DREF_EXPLICIT_LOD,
+    opcodes.IMAGE_FETCH: opcodes.IMAGE_SPARSE_FETCH,
+    opcodes.IMAGE_GATHER: opcodes.IMAGE_SPARSE_GATHER,
+    opcodes.IMAGE_DREF_GATHER: opcodes.IMAGE_SPARSE_DREF_GATHER,
+    opcodes.IMAGE_READ: opcodes.IMAGE_SPARSE_READ,
+}
+
+
+# The numbers of the grammar's FPEncoding.
+FLOAT_ENCODINGS: Final[dict[Type, int]] = {BF16: 0, E4M3: 4214, E5M2: 4215}

@@ -6,7 +6,7 @@ import math
 import struct
 from typing import Final, final
 
-from shadeloom.types.core import BOOL, I32, U32, Kind, Type, Value, part_type
+from shadeloom.types.core import BOOL, HAS_ENCODED_FLOAT, I32, U32, Kind, Type, Value, part_type
 from shadeloom.types.foreign import Items
 
 Number = int | float
@@ -78,6 +78,8 @@ def round_float(value: float, bit_size: int) -> float:
 def fit(number: Number, scalar: Type) -> Number:
     """Convert as a shader would. A float that an integer cannot hold, which is undefined there, saturates."""
     if scalar.kind is Kind.FLOAT:
+        if scalar.contents & HAS_ENCODED_FLOAT:
+            return from_bits(to_bits(float(number), scalar), scalar)
         return round_float(float(number), scalar.bit_size)
     if scalar.kind is Kind.BOOL:
         return 1 if number else 0
@@ -116,12 +118,20 @@ def to_bits(number: Number, scalar: Type) -> int:
     """The bit pattern of one component, as an unsigned integer."""
     if isinstance(number, int):
         return number & ((1 << scalar.bit_size) - 1)
+    if scalar.contents & HAS_ENCODED_FLOAT:
+        from shadeloom.types.encoded_floats import encode
+
+        return encode(number, scalar)
     return int.from_bytes(struct.pack(_float_format(scalar), number), "little")
 
 
 def from_bits(bits: int, scalar: Type) -> Number:
     if scalar.kind is not Kind.FLOAT:
         return fit(bits, scalar)
+    if scalar.contents & HAS_ENCODED_FLOAT:
+        from shadeloom.types.encoded_floats import decode
+
+        return decode(bits, scalar)
     number: float = struct.unpack(_float_format(scalar), bits.to_bytes(scalar.bit_size // 8, "little"))[0]
     return number
 

@@ -37,6 +37,11 @@ class Kind(StrEnum):
     SAMPLER = "sampler"
     ATOMIC_UINT = "atomic_uint"
     POINTER = "pointer"
+    REFERENCE = "reference"
+    ACCELERATION_STRUCTURE = "acceleration_structure"
+    RAY_QUERY = "ray_query"
+    COOPERATIVE_MATRIX = "cooperative_matrix"
+    ATTACHMENT = "attachment"
     FOREIGN = "foreign"
 
 
@@ -54,7 +59,6 @@ class Space(StrEnum):
     LOOSE = "loose"  # uniforms outside a block: textures, samplers and images, and OpenGL's plain values
     COUNTER = "counter"  # OpenGL's atomic counters
     TEXEL = "texel"  # one texel of an image, for atomics
-    # Only foreign items lead to the rest.
     PHYSICAL = "physical"  # buffers that are reached by address
     TASK_PAYLOAD = "task_payload"
     RAY_PAYLOAD = "ray_payload"
@@ -63,6 +67,7 @@ class Space(StrEnum):
     INCOMING_CALLABLE_DATA = "incoming_callable_data"
     HIT_ATTRIBUTE = "hit_attribute"
     SHADER_RECORD = "shader_record"
+    TILE_IMAGE = "tile_image"  # the colour attachments of the tile being drawn
 
 
 # The spaces whose types have a layout.
@@ -85,6 +90,16 @@ HAS_UNSIZED: Final = 512
 HAS_SPECIALIZED_LENGTH: Final = 1024
 HAS_FOREIGN: Final = 2048
 HAS_ERROR: Final = 4096
+HAS_NARROW: Final = 1 << 13  # numbers of 8 or 16 bits
+HAS_REFERENCE: Final = 1 << 14
+HAS_RAY_QUERY: Final = 1 << 15
+HAS_COOPERATIVE_MATRIX: Final = 1 << 16
+HAS_LONG_VECTOR: Final = 1 << 17
+HAS_ENCODED_FLOAT: Final = 1 << 18  # floats in another format than IEEE 754's
+# A type with any of these has no `Constant`, not even a zero, and its values cannot be compared.
+HAS_NO_CONSTANTS: Final = HAS_FOREIGN | HAS_REFERENCE | HAS_RAY_QUERY | HAS_COOPERATIVE_MATRIX
+
+LONGEST_VECTOR: Final = 1024
 
 
 class Type:
@@ -148,8 +163,9 @@ _CONTENTS_OF_KIND: Final = {Kind.BOOL: HAS_BOOL, Kind.INT: HAS_INTEGER, Kind.UIN
 class Scalar(Type):
     """One number or bool. `prefix` starts the names of its vectors and matrices: the `d` of `dvec2`."""
 
-    def __init__(self, kind: Kind, bit_size: int, name: str, prefix: str) -> None:
-        super().__init__(kind, name, _CONTENTS_OF_KIND[kind] | (HAS_64_BITS if bit_size == 64 else 0))
+    def __init__(self, kind: Kind, bit_size: int, name: str, prefix: str, contents: int = 0) -> None:
+        width = HAS_64_BITS if bit_size == 64 else HAS_NARROW if bit_size == 8 or bit_size == 16 else 0
+        super().__init__(kind, name, _CONTENTS_OF_KIND[kind] | width | contents)
         self.bit_size = bit_size
         self.rows = 1
         self.columns = 1
@@ -157,12 +173,16 @@ class Scalar(Type):
         self.prefix = prefix
         self.vectors: list[Type] = [self, Vector(self, 2), Vector(self, 3), Vector(self, 4)]
         self.matrices: dict[tuple[int, int, int, bool], Matrix] = {}
+        self.long_vectors: dict[int, Vector] = {}
+        self.cooperative_matrices: dict[tuple[object, ...], CooperativeMatrix] = {}
 
 
 @final
 class Vector(Type):
     def __init__(self, scalar: Scalar, size: int) -> None:
-        super().__init__(scalar.kind, f"{scalar.prefix}vec{size}", scalar.contents)
+        super().__init__(
+            scalar.kind, f"{scalar.prefix}vec{size}", scalar.contents | (HAS_LONG_VECTOR if size > 4 else 0)
+        )
         self.scalar = scalar
         self.bit_size = scalar.bit_size
         self.rows = size
@@ -207,6 +227,7 @@ class Specialized(Value):
     def __init__(self, type: Type) -> None:
         super().__init__(type)
         self.arrays: dict[tuple[Type, int], Array] = {}
+        self.cooperative_matrices: dict[tuple[object, ...], CooperativeMatrix] = {}
 
 
 UNSIZED: Final = 0
@@ -287,6 +308,39 @@ class Pointer(Type):
         self.pointee = pointee
 
 
+@final
+class Reference(Type):
+    """The 64-bit address of something in a buffer, as a value to store, pass and choose. `deref` makes a pointer of it.
+
+    It is nominal. It may lead back to a struct that holds it, so `pointee` is given after the type is made: a type with
+    a layout and without bools, usually a block. An address is a multiple of `alignment`, or if that is 0, of the size
+    of the scalars that are read through it. `stride` is the one that a SPIR-V source gave to its pointer type, or 0.
+    """
+
+    def __init__(self, name: str) -> None:
+        super().__init__(Kind.REFERENCE, name, HAS_REFERENCE)
+        self.bit_size = 64  # with `rows`, what a layout goes by
+        self.rows = 1
+        self.pointee: Type = VOID
+        self.alignment = 0
+        self.stride = 0
+
+
+@final
+class CooperativeMatrix(Type):
+    """A matrix whose elements are spread over the invocations of a scope. Indexing reaches this invocation's share.
+
+    `shape` is the scope, the rows, the columns and the use, as SPIR-V numbers them: each a number or specialised.
+    """
+
+    def __init__(self, element: Scalar, shape: tuple[int | Specialized, ...]) -> None:
+        sizes = ", ".join([str(size) if isinstance(size, int) else "..." for size in shape])
+        contents = element.contents | HAS_COOPERATIVE_MATRIX
+        super().__init__(Kind.COOPERATIVE_MATRIX, f"coopmat<{element.name}, {sizes}>", contents)
+        self.element = element
+        self.shape = shape
+
+
 POINTER_TYPE: Final = "OpTypePointer"
 _FOREIGN_HANDLES: Final = ("OpTypeAccelerationStructureKHR", "OpTypeImage", "OpTypeSampledImage")
 
@@ -307,6 +361,8 @@ class ForeignType(Type):
 def vector(scalar: Type, size: int) -> Type:
     """The vector of `size` such scalars; a size of 1 gives the scalar."""
     assert isinstance(scalar, Scalar)
+    if size > 4:
+        return scalar.long_vectors.get(size) or scalar.long_vectors.setdefault(size, Vector(scalar, size))
     return scalar.vectors[size - 1]
 
 
@@ -323,6 +379,16 @@ def array(element: Type, length: int, stride: int = 0, specialized: Specialized 
         return cache.get(key) or cache.setdefault(key, Array(element, max(length, 1), stride, specialized))
     shape = (length, stride)
     return element.arrays.get(shape) or element.arrays.setdefault(shape, Array(element, length, stride, None))
+
+
+def cooperative_matrix(element: Type, shape: tuple[int | Specialized, ...]) -> CooperativeMatrix:
+    assert isinstance(element, Scalar)
+    cache = element.cooperative_matrices
+    for size in shape:
+        if isinstance(size, Specialized):
+            cache = size.cooperative_matrices
+    key = (element, *shape)
+    return cache.get(key) or cache.setdefault(key, CooperativeMatrix(element, shape))
 
 
 def pointer(space: Space, pointee: Type) -> Pointer:
@@ -347,7 +413,7 @@ def part_type(whole: Type, index: int) -> Type:
         return whole.element
     if isinstance(whole, Matrix):
         return whole.column
-    return whole.scalar
+    return whole.element if isinstance(whole, CooperativeMatrix) else whole.scalar
 
 
 def part_count(whole: Type) -> int:
@@ -384,6 +450,9 @@ def arrayed_like(element: Type, model: Type) -> Type:
 VOID: Final = Type(Kind.VOID, "void")
 ERROR: Final = Type(Kind.ERROR, "<error>", HAS_ERROR)  # of whatever was already reported as wrong
 ATOMIC_UINT: Final = Type(Kind.ATOMIC_UINT, "atomic_uint", HAS_OPAQUE | HAS_COUNTER)
+ACCELERATION_STRUCTURE: Final = Type(Kind.ACCELERATION_STRUCTURE, "accelerationStructureEXT", HAS_OPAQUE)
+# The state of a traversal. It lives in a local or private variable, and is never loaded or stored.
+RAY_QUERY: Final = Type(Kind.RAY_QUERY, "rayQueryEXT", HAS_RAY_QUERY)
 
 BOOL: Final = Scalar(Kind.BOOL, 1, "bool", "b")
 I8: Final = Scalar(Kind.INT, 8, "int8_t", "i8")
@@ -399,3 +468,10 @@ F32: Final = Scalar(Kind.FLOAT, 32, "float", "")
 F64: Final = Scalar(Kind.FLOAT, 64, "double", "d")
 
 SCALARS: Final = (BOOL, I8, I16, I32, I64, U8, U16, U32, U64, F16, F32, F64)
+
+
+# Floats that are only stored, converted and multiplied as matrices. `encoded_floats` has their formats.
+BF16: Final = Scalar(Kind.FLOAT, 16, "bfloat16_t", "bf16", HAS_ENCODED_FLOAT)
+E5M2: Final = Scalar(Kind.FLOAT, 8, "floate5m2_t", "fe5m2", HAS_ENCODED_FLOAT)
+E4M3: Final = Scalar(Kind.FLOAT, 8, "floate4m3_t", "fe4m3", HAS_ENCODED_FLOAT)
+ENCODED_FLOATS: Final = (BF16, E5M2, E4M3)

@@ -24,7 +24,21 @@ RELAXED: Final = 2048  # 16 bits of precision are enough
 PRECISE: Final = 4096  # neither fused nor reordered
 NONUNIFORM: Final = 8192  # may differ between the invocations of one draw or dispatch
 
-MEMORY_FLAGS: Final = READONLY | WRITEONLY | COHERENT | VOLATILE | RESTRICT
+PER_PRIMITIVE: Final = 1 << 14  # a mesh shader's output, or a fragment shader's input, that a whole primitive shares
+# Bits 15 to 19 are left to readers and to instructions.
+UNINTERPOLATED: Final = 1 << 20  # a fragment shader's input that is an array of each vertex's own value
+# These go with COHERENT, and say among which invocations, if not those of one family of queues.
+DEVICE_COHERENT: Final = 1 << 21
+WORKGROUP_COHERENT: Final = 1 << 22
+SUBGROUP_COHERENT: Final = 1 << 23
+SHADER_CALL_COHERENT: Final = 1 << 24
+NONPRIVATE: Final = 1 << 25  # barriers order it, though it is not coherent
+NONTEMPORAL: Final = 1 << 26  # unlikely to be used again soon
+IN_HEAP: Final = 1 << 27  # an unsized array of resources that has no binding: it is the descriptor heap
+
+COHERENCE_SCOPES: Final = DEVICE_COHERENT | WORKGROUP_COHERENT | SUBGROUP_COHERENT | SHADER_CALL_COHERENT
+MEMORY_MODEL_FLAGS: Final = COHERENCE_SCOPES | NONPRIVATE | NONTEMPORAL
+MEMORY_FLAGS: Final = READONLY | WRITEONLY | COHERENT | VOLATILE | RESTRICT | MEMORY_MODEL_FLAGS
 
 FLAG_NAMES: Final = {
     FLAT: "flat",
@@ -41,6 +55,15 @@ FLAG_NAMES: Final = {
     RELAXED: "relaxed",
     PRECISE: "precise",
     NONUNIFORM: "nonuniform",
+    PER_PRIMITIVE: "perprimitive",
+    UNINTERPOLATED: "pervertex",
+    DEVICE_COHERENT: "devicecoherent",
+    WORKGROUP_COHERENT: "workgroupcoherent",
+    SUBGROUP_COHERENT: "subgroupcoherent",
+    SHADER_CALL_COHERENT: "shadercallcoherent",
+    NONPRIVATE: "nonprivate",
+    NONTEMPORAL: "nontemporal",
+    IN_HEAP: "descriptor_heap",
 }
 
 

@@ -29,6 +29,7 @@ Items = tuple[Foreign, ...]
 
 # The items that are neither instructions nor decorations.
 MEMORY_ACCESS: Final = "MemoryAccess"  # of a load or a store
+IMAGE_OPERANDS: Final = "ImageOperands"  # of an image's load or store, beyond those that its literal names
 LOOP_CONTROL: Final = "LoopControl"
 FUNCTION_CONTROL: Final = "FunctionControl"
 EXECUTION_MODEL: Final = "ExecutionModel"  # of an entry point, whose other items are execution modes

@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import Final, final
 
-from shadeloom.types.core import HAS_OPAQUE, Kind, Scalar, Type
+from shadeloom.types.core import F32, HAS_OPAQUE, I32, U32, Kind, Scalar, Type
 
 
 class Dim(StrEnum):
@@ -87,3 +87,9 @@ def texture(
 
 SAMPLER: Final = Type(Kind.SAMPLER, "sampler", HAS_OPAQUE)
 SHADOW_SAMPLER: Final = Type(Kind.SAMPLER, "samplerShadow", HAS_OPAQUE)
+
+
+# A colour attachment of the tile being drawn, with the scalar that a read gives.
+ATTACHMENTS: Final = {
+    Type(Kind.ATTACHMENT, f"{scalar.prefix}attachmentEXT", HAS_OPAQUE): scalar for scalar in (F32, I32, U32)
+}

@@ -10,7 +10,7 @@ from shadeloom.glsl.symbols import BlockLayout, MemberLayout, VariableSymbol
 from shadeloom.glsl.unit import Unit
 from shadeloom.types.core import Array, Field, Struct, Type, arrayed_like, without_arrays
 from shadeloom.types.decorations import UNSET
-from shadeloom.types.layout import Rule, round_up
+from shadeloom.types.layouts import Rule, round_up
 
 _STD430_UNIFORMS: Final = gate("EXT_scalar_block_layout")
 _LARGEST_BLOCK: Final = 0xFFFFFFFF

@@ -7,7 +7,7 @@ from shadeloom.glsl.symbols import VariableSymbol
 from shadeloom.glsl.unit import Unit
 from shadeloom.types.core import HAS_64_BITS, HAS_ERROR, HAS_UNSIZED, Field, Struct, Type, flat_length, without_arrays
 from shadeloom.types.decorations import UNSET, Decorations
-from shadeloom.types.layout import Rule, round_up
+from shadeloom.types.layouts import Rule, round_up
 
 
 def _alignment(type: Type) -> int:

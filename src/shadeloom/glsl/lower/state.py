@@ -43,7 +43,8 @@ class ModuleLowering:
         """A variable that holds a constant, so that it can be indexed without a copy each time."""
         variable = self._tables.get(literal.value)
         if variable is None:
-            name = "" if literal.symbol is None else literal.symbol.name
+            is_library = self.module.stage is not None  # whose globals a linker shares by name
+            name = "" if literal.symbol is None or is_library else literal.symbol.name
             variable = Variable(name, Space.PRIVATE, literal.type, Decorations(), literal.pos)
             variable.initializer = literal.value
             self._tables[literal.value] = variable

@@ -11,14 +11,14 @@ from typing import Final
 from shadeloom.ir import ops
 from shadeloom.ir.module import Function
 from shadeloom.ir.op import Op
-from shadeloom.ir.signatures import control, memory, textures, values
+from shadeloom.ir.signatures import control, extended, memory, textures, values
 from shadeloom.ir.signatures.operands import Mismatch, Operands
 from shadeloom.ir.signatures.rows import apply_row
 from shadeloom.types.core import VOID, Type, Value
 
 __all__ = ["Mismatch", "result_type"]
 
-RULES: Final = control.RULES | memory.RULES | textures.RULES | values.RULES
+RULES: Final = control.RULES | extended.RULES | memory.RULES | textures.RULES | values.RULES
 
 
 def result_type(op: Op, args: list[Value], literals: tuple[int, ...], stated: Type | None) -> Type:

@@ -57,7 +57,7 @@ def _call(use: Operands) -> Type:
 
 
 def _barrier(use: Operands) -> Type:
-    use.count(0, 3 if use.op is ops.CONTROL_BARRIER else 2)
+    use.count(0, 2 if use.op is ops.MEMORY_BARRIER else 3)
     check_ordering(use, len(use.literals) - 1)
     return VOID
 
@@ -65,9 +65,10 @@ def _barrier(use: Operands) -> Type:
 def check_ordering(use: Operands, scope_count: int) -> None:
     """The literals are that many scopes, and then memory semantics."""
     for scope in use.literals[:scope_count]:
-        use.require(ops.SCOPE_DEVICE <= scope <= ops.SCOPE_INVOCATION, f"knows no scope {scope}")
+        use.require(ops.SCOPE_DEVICE <= scope <= ops.SCOPE_SHADER_CALL, f"knows no scope {scope}")
     for semantics in use.literals[scope_count:]:
-        use.require(not semantics & ~(ops.ORDERINGS | ops.MEMORY_KINDS), f"knows no memory semantics {semantics}")
+        known = ops.ORDERINGS | ops.MEMORY_KINDS | ops.MEMORY_MODEL_SEMANTICS
+        use.require(not semantics & ~known, f"knows no memory semantics {semantics}")
 
 
 def _foreign(use: Operands) -> Type:
@@ -98,6 +99,8 @@ RULES: Final[dict[Op, Rule]] = {
     ops.FOREIGN_END: _foreign,
     ops.CONTROL_BARRIER: _barrier,
     ops.MEMORY_BARRIER: _barrier,
+    ops.BARRIER_ARRIVE: _barrier,
+    ops.BARRIER_WAIT: _barrier,
     ops.EMIT_VERTEX: _on_stream,
     ops.END_PRIMITIVE: _on_stream,
 }

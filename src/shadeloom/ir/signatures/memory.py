@@ -13,6 +13,7 @@ from shadeloom.types.constants import Constant
 from shadeloom.types.core import (
     ATOMIC_UINT,
     F32,
+    HAS_RAY_QUERY,
     I32,
     U32,
     UNSIZED,
@@ -36,6 +37,7 @@ _UNWRITABLE: Final = frozenset(
 ATOMIC_SPACES: Final = frozenset(
     [Space.WORKGROUP, Space.STORAGE, Space.COUNTER, Space.TEXEL, Space.PHYSICAL, Space.TASK_PAYLOAD]
 )
+UNSIZED_SPACES: Final = (Space.STORAGE, Space.PHYSICAL, Space.SHADER_RECORD)  # whose blocks may be runtime-sized
 _FLOAT_ATOMICS: Final = frozenset(
     [ops.ATOMIC_LOAD, ops.ATOMIC_STORE, ops.ATOMIC_EXCHANGE, ops.ATOMIC_ADD, ops.ATOMIC_MIN, ops.ATOMIC_MAX]
 )
@@ -59,7 +61,8 @@ def _load(use: Operands) -> Type:
     address = use.pointer(0)
     type = address.pointee.plain
     use.require(address.space is not Space.TEXEL, "cannot read a texel; only atomics can")
-    use.require(is_data(type) or is_handle(type), f"cannot read {type.name} whole")
+    is_readable = (is_data(type) and not type.contents & HAS_RAY_QUERY) or is_handle(type)
+    use.require(is_readable, f"cannot read {type.name} whole")
     _refuse_many_buffers(use, address)
     return type
 
@@ -99,7 +102,8 @@ def _access(use: Operands) -> Type:
     type = base.pointee
     for position in range(1, len(use.args)):
         use.integers(position)
-        use.require(type.depth > 0 or type.components > 1, f"finds no parts in {type.name}")
+        has_parts = type.depth > 0 or type.components > 1 or type.kind is Kind.COOPERATIVE_MATRIX
+        use.require(has_parts, f"finds no parts in {type.name}")
         member = 0
         if isinstance(type, Struct):
             index = use.args[position]
@@ -115,7 +119,7 @@ def _array_length(use: Operands) -> Type:
     use.count(1, 1)
     address = use.pointer(0)
     block = address.pointee
-    if not isinstance(block, Struct) or address.space is not Space.STORAGE:
+    if not isinstance(block, Struct) or address.space not in UNSIZED_SPACES:
         use.wrong(0, "a pointer to a buffer block")
     member = use.literals[0]
     last = block.fields[member].type if member == len(block.fields) - 1 else VOID

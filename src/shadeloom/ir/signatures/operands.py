@@ -6,7 +6,16 @@ from collections.abc import Callable
 from typing import NoReturn, final
 
 from shadeloom.ir.op import Op
-from shadeloom.types.core import HAS_OPAQUE, HAS_UNSIZED, Kind, Pointer, Struct, Type, Value, without_arrays
+from shadeloom.types.core import (
+    HAS_NO_CONSTANTS,
+    HAS_OPAQUE,
+    HAS_UNSIZED,
+    Pointer,
+    Struct,
+    Type,
+    Value,
+    without_arrays,
+)
 
 
 class Mismatch(Exception):
@@ -77,5 +86,5 @@ def is_data(type: Type) -> bool:
     inner = without_arrays(type)
     if isinstance(inner, Struct) and inner.fields and inner.fields[0].offset is not None:
         return False
-    is_made_of_numbers = type.components > 0 or type.depth > 0 or type.kind is Kind.FOREIGN
+    is_made_of_numbers = type.components > 0 or type.depth > 0 or type.contents & HAS_NO_CONSTANTS != 0
     return is_made_of_numbers and type.plain is type and not type.contents & (HAS_OPAQUE | HAS_UNSIZED)

@@ -4,19 +4,53 @@ from __future__ import annotations
 
 from typing import Final
 
-from shadeloom.ir.op import BOOLS, FLOATS, INTEGERS, MATRICES
+from shadeloom.ir.op import BOOLS, FLOATS, INTEGERS, MATRICES, Op
 from shadeloom.ir.signatures.operands import Operands
-from shadeloom.types.core import BOOL, F32, I32, U32, VOID, Kind, Type, vector, with_scalar
+from shadeloom.types.core import (
+    ACCELERATION_STRUCTURE,
+    BOOL,
+    F32,
+    I32,
+    RAY_QUERY,
+    U32,
+    VOID,
+    Kind,
+    Type,
+    array,
+    matrix,
+    vector,
+    with_scalar,
+)
 
-_NAMED: Final = {type.name: type for type in (VOID, BOOL, I32, U32, vector(F32, 2), vector(F32, 4))}
+_NAMED: Final = {
+    type.name: type
+    for type in (
+        *(VOID, BOOL, I32, U32, vector(U32, 4), ACCELERATION_STRUCTURE),
+        *(*F32.vectors, matrix(F32, 4, 3), array(vector(F32, 3), 3)),
+    )
+}
 _DOMAIN_OF_KIND: Final = {Kind.BOOL: BOOLS, Kind.INT: INTEGERS, Kind.UINT: INTEGERS, Kind.FLOAT: FLOATS}
 _DOMAIN_WORDS: Final = {BOOLS: "bools", INTEGERS: "integers", FLOATS: "floats", MATRICES: "matrices"}
 
 
+def parse_signature(op: Op) -> tuple[list[str], int, str]:
+    """The patterns of its operands, how many literals it has, and the pattern of its result."""
+    parameters, _, result = op.signature[1:].partition(") -> ")
+    words = parameters.split(", ") if parameters else []
+    return [word for word in words if word != "#"], words.count("#"), result
+
+
+def named_type(pattern: str) -> Type | None:
+    """The one type that a pattern stands for, if it is not generic."""
+    return _NAMED.get(pattern.removesuffix("?"))
+
+
 def apply_row(use: Operands) -> Type:
-    parameters, _, result = use.op.signature[1:].partition(") -> ")
-    patterns = parameters.split(", ") if parameters else []
-    use.count(len(patterns))
+    patterns, literal_count, result = parse_signature(use.op)
+    if patterns and patterns[-1].endswith("?"):
+        last = patterns.pop().removesuffix("?")
+        patterns += [last] if len(use.args) > len(patterns) else []
+    use.count(len(patterns), literal_count)
     subject = VOID
     if use.op.domain:
         subject = use.type(patterns.index("T")) if "T" in patterns else use.result()
@@ -26,6 +60,10 @@ def apply_row(use: Operands) -> Type:
             use.integers(index)
         elif pattern == "T:any":
             use.integers(index, subject.rows)
+        elif pattern == "ptr":
+            use.pointer(index)
+        elif pattern == "query":
+            use.check(index, use.pointer(index).pointee is RAY_QUERY, "a pointer to a ray query")
         else:
             use.exactly(index, _instantiate(pattern, subject))
     return _instantiate(result, subject)

@@ -8,7 +8,7 @@ from shadeloom.ir import ops
 from shadeloom.ir.builder import all_constant
 from shadeloom.ir.op import Op
 from shadeloom.ir.signatures.operands import Operands, Rule
-from shadeloom.types.core import F32, I32, VOID, Kind, Space, Type, array, pointer, vector
+from shadeloom.types.core import F32, I32, U32, VOID, Kind, Space, Struct, Type, array, pointer, vector
 from shadeloom.types.opaque import SHADOW_SAMPLER, Dim, Texture
 
 _SAMPLED: Final = [Kind.SAMPLED_TEXTURE]
@@ -48,12 +48,14 @@ def _options(use: Operands, texture: Texture, allowed: int, first: int) -> int:
     for group in (_LEVEL_OPTIONS, _OFFSET_OPTIONS):
         use.require((options & group).bit_count() <= 1, "has options that exclude each other")
     use.require(bool(options & ops.WITH_SAMPLE) == texture.multisampled, "needs a sample of a multisampled image")
+    fixed = ops.WITH_COMPONENT | ops.WITH_OFFSETS
+    if use.op is not ops.GATHER and not options & ops.VARIABLE_OFFSET:
+        fixed |= ops.WITH_OFFSET
     index = first
     for option, type in _option_operands(use.op, texture):
         if options & option:
             use.exactly(index, type)
-            is_fixed = option & (ops.WITH_COMPONENT | ops.WITH_OFFSETS if use.op is ops.GATHER else ops.WITH_OFFSET)
-            use.check(index, not is_fixed or all_constant([use.args[index]]), "a constant")
+            use.check(index, not option & fixed or all_constant([use.args[index]]), "a constant")
             index += 1
     use.count(index, 1)
     return options
@@ -70,7 +72,17 @@ def _option_operands(op: Op, texture: Texture) -> list[tuple[int, Type]]:
         (ops.WITH_OFFSET, vector(I32, texture.axes)),
         (ops.WITH_OFFSETS, array(vector(I32, 2), 4)),
         (ops.WITH_SAMPLE, I32),
+        (ops.WITH_MIN_LOD, F32),
     ]
+
+
+def _result(use: Operands, texel: Type) -> Type:
+    if not use.literals[0] & ops.SPARSE:
+        return texel
+    pair = use.result()
+    members = [field.type for field in pair.fields] if isinstance(pair, Struct) else []
+    use.require(members == [I32, texel] or members == [U32, texel], f"gives a struct of an int and a {texel.name}")
+    return pair
 
 
 def _combine(use: Operands) -> Type:
@@ -88,32 +100,33 @@ def _texture_of(use: Operands) -> Type:
 
 def _sample(use: Operands) -> Type:
     texture = _filtered_texture(use)
-    allowed = _LEVEL_OPTIONS | ops.WITH_OFFSET
+    allowed = _LEVEL_OPTIONS | ops.WITH_OFFSET | ops.VARIABLE_OFFSET | ops.WITH_MIN_LOD | ops.SPARSE
     if texture.dim is not Dim.D3:
         allowed |= ops.WITH_REFERENCE
     if not texture.arrayed and texture.dim is not Dim.CUBE:
         allowed |= ops.PROJECTIVE
     options = _options(use, texture, allowed, 2)
     use.exactly(1, vector(F32, texture.coordinate_count + (1 if options & ops.PROJECTIVE else 0)))
-    return texture.result if options & ops.WITH_REFERENCE else vector(texture.result, 4)
+    return _result(use, texture.result if options & ops.WITH_REFERENCE else vector(texture.result, 4))
 
 
 def _gather(use: Operands) -> Type:
     texture = _filtered_texture(use)
     use.require(texture.dim is not Dim.D1 and texture.dim is not Dim.D3, f"cannot read {texture.name}")
     source = ops.WITH_REFERENCE | ops.WITH_COMPONENT
-    options = _options(use, texture, source | _OFFSET_OPTIONS, 2)
+    options = _options(use, texture, source | _OFFSET_OPTIONS | ops.SPARSE, 2)
     use.require((options & source).bit_count() == 1, "takes either a reference or a component")
     use.exactly(1, vector(F32, texture.coordinate_count))
-    return vector(texture.result, 4)
+    return _result(use, vector(texture.result, 4))
 
 
 def _fetch(use: Operands) -> Type:
     texture = _texture(use, _TEXTURES)
     use.require(texture.dim is not Dim.CUBE, f"cannot read {texture.name}")
-    _options(use, texture, ops.WITH_OFFSET | ops.WITH_SAMPLE | (ops.WITH_LOD if has_levels(texture) else 0), 2)
+    allowed = ops.WITH_OFFSET | ops.VARIABLE_OFFSET | ops.WITH_SAMPLE | ops.SPARSE
+    _options(use, texture, allowed | (ops.WITH_LOD if has_levels(texture) else 0), 2)
     use.integers(1, texture.coordinate_count)
-    return vector(texture.result, 4)
+    return _result(use, vector(texture.result, 4))
 
 
 def _query_size(use: Operands) -> Type:
@@ -147,9 +160,9 @@ def _query_lod(use: Operands) -> Type:
 
 def _image_load(use: Operands) -> Type:
     image = _texture(use, _IMAGES)
-    _options(use, image, ops.WITH_SAMPLE, 2)
+    _options(use, image, ops.WITH_SAMPLE | ops.SPARSE, 2)
     use.integers(1, image.coordinate_count)
-    return vector(image.result, 4)
+    return _result(use, vector(image.result, 4))
 
 
 def _image_store(use: Operands) -> Type:

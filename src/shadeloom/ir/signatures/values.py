@@ -8,7 +8,17 @@ from shadeloom.ir import ops
 from shadeloom.ir.op import Op
 from shadeloom.ir.signatures.operands import Operands, Rule, is_data
 from shadeloom.ir.signatures.rows import apply_row
-from shadeloom.types.core import BOOL, HAS_FOREIGN, Kind, Type, matrix, part_count, part_type, vector, with_scalar
+from shadeloom.types.core import (
+    BOOL,
+    HAS_NO_CONSTANTS,
+    Kind,
+    Type,
+    matrix,
+    part_count,
+    part_type,
+    vector,
+    with_scalar,
+)
 
 
 def _data_result(use: Operands) -> Type:
@@ -30,7 +40,7 @@ def _copy(use: Operands) -> Type:
 
 def _construct(use: Operands) -> Type:
     type = _data_result(use)
-    use.require(not type.is_scalar and part_count(type) > 0, f"finds no parts in {type.name}")
+    use.require((type.depth > 0 or type.components > 1) and part_count(type) > 0, f"finds no parts in {type.name}")
     if not type.is_vector:
         use.count(part_count(type))
         for index in range(len(use.args)):
@@ -64,7 +74,8 @@ def _insert(use: Operands) -> Type:
 def _chosen_part(use: Operands) -> Type:
     type = use.type(0)
     for index in use.literals:
-        use.require(not type.is_scalar and 0 <= index < part_count(type), f"finds no part {index} in {type.name}")
+        is_within = type.kind is Kind.COOPERATIVE_MATRIX or (type.components != 1 and 0 <= index < part_count(type))
+        use.require(is_within and type.kind is not Kind.REFERENCE, f"finds no part {index} in {type.name}")
         type = part_type(type, index)
     return type
 
@@ -76,7 +87,7 @@ def _on_vector(use: Operands) -> Type:
 
 def check_components(use: Operands, whole: Type) -> Type:
     """The type of the components of `whole` that the literals choose."""
-    use.require(2 <= len(use.literals) <= 4, "takes two to four components")
+    use.require(2 <= len(use.literals) <= max(whole.rows, 4), "takes two to four components")
     for index in use.literals:
         use.require(0 <= index < whole.rows, f"finds no component {index} in {whole.name}")
     return vector(whole.scalar, len(use.literals))
@@ -109,15 +120,19 @@ def _convert(use: Operands) -> Type:
 def _bitcast(use: Operands) -> Type:
     use.count(1)
     source, type = use.type(0), use.result()
-    are_numbers = source.is_numeric and type.is_numeric and not source.is_matrix and not type.is_matrix
+    are_numbers = _has_bits(source) and _has_bits(type)
     same_size = source.bit_size * source.rows == type.bit_size * type.rows
     use.require(are_numbers and same_size, f"cannot make {type.name} from {source.name}")
     return type
 
 
+def _has_bits(type: Type) -> bool:
+    return (type.is_numeric and not type.is_matrix) or type.kind is Kind.REFERENCE
+
+
 def _same(use: Operands) -> Type:
     use.count(2)
-    use.check(0, is_data(use.type(0)) and not use.type(0).contents & HAS_FOREIGN, "plain data")
+    use.check(0, is_data(use.type(0)) and not use.type(0).contents & HAS_NO_CONSTANTS, "plain data")
     use.exactly(1, use.type(0))
     return BOOL
 

@@ -111,7 +111,10 @@ class BodyParser:
             if literals or scanner.text == "#":
                 scanner.expect("#")
                 is_options = inst.op in OPS_WITH_OPTIONS and scanner.kind == "word"
-                literals.append(self._options() if is_options else scanner.integer())
+                if scanner.kind == "string":
+                    literals.extend(scanner.word("a string").encode("utf-8", "replace"))
+                else:
+                    literals.append(self._options() if is_options else scanner.integer())
             else:
                 inst.args.append(self.terms.value())
             if not scanner.accept(","):

@@ -7,7 +7,7 @@ from typing import Final
 
 from shadeloom.ir import ops
 from shadeloom.ir.module import DONT_FLATTEN, DONT_UNROLL, FLATTEN, UNROLL
-from shadeloom.types.constants import Constant, Number, round_float, to_bits
+from shadeloom.types.constants import Constant, Number, fit, to_bits
 from shadeloom.types.core import BOOL, F32, I32, U32, Type
 from shadeloom.types.decorations import FLAG_NAMES, Decorations
 
@@ -35,6 +35,9 @@ OPTION_WORDS: Final = {
     ops.WITH_OFFSET: "offset",
     ops.WITH_OFFSETS: "offsets",
     ops.WITH_SAMPLE: "sample",
+    ops.WITH_MIN_LOD: "min_lod",
+    ops.SPARSE: "sparse",
+    ops.VARIABLE_OFFSET: "variable_offset",
 }
 
 
@@ -105,6 +108,6 @@ def _spell_number(number: Number, scalar: Type) -> str:
     if scalar.bit_size < 64:
         for digits in range(1, 10):
             short = float(format(number, f".{digits}g"))
-            if round_float(short, scalar.bit_size) == number:
+            if fit(short, scalar) == number:
                 return repr(short)
     return repr(number)

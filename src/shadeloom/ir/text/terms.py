@@ -9,12 +9,16 @@ from shadeloom.diagnostics.limits import MAX_NESTING
 from shadeloom.ir.module import SpecOp, default_of
 from shadeloom.ir.text.scanner import Scanner
 from shadeloom.ir.text.spelling import FLAG_WORDS, decoration_numbers, decoration_words
-from shadeloom.types.constants import Constant, Number, from_bits, round_float
+from shadeloom.types.constants import Constant, Number, fit, from_bits
 from shadeloom.types.core import (
+    ACCELERATION_STRUCTURE,
     ATOMIC_UINT,
     BOOL,
+    ENCODED_FLOATS,
     F32,
     I32,
+    LONGEST_VECTOR,
+    RAY_QUERY,
     SCALARS,
     U32,
     UNSIZED,
@@ -27,12 +31,14 @@ from shadeloom.types.core import (
     Type,
     Value,
     array,
+    cooperative_matrix,
     matrix,
     pointer,
+    vector,
 )
 from shadeloom.types.decorations import Decorations
 from shadeloom.types.foreign import Foreign, Items
-from shadeloom.types.opaque import SAMPLER, SHADOW_SAMPLER, Dim, Texture, texture
+from shadeloom.types.opaque import ATTACHMENTS, SAMPLER, SHADOW_SAMPLER, Dim, Texture, texture
 
 _FLAG_BITS: Final = {word: bit for bit, word in FLAG_WORDS.items()}
 _TEXTURE_KINDS: Final = {
@@ -44,12 +50,21 @@ _TEXTURE_KINDS: Final = {
 
 
 def _basic_types() -> dict[str, Type]:
-    types = [VOID, ATOMIC_UINT, SAMPLER, SHADOW_SAMPLER]
-    for scalar in SCALARS:
+    types = [VOID, ATOMIC_UINT, SAMPLER, SHADOW_SAMPLER, ACCELERATION_STRUCTURE, RAY_QUERY, *ATTACHMENTS]
+    for scalar in (*SCALARS, *ENCODED_FLOATS):
         types.extend(scalar.vectors)
         if scalar.kind is Kind.FLOAT:
             types.extend([matrix(scalar, columns, rows) for columns in (2, 3, 4) for rows in (2, 3, 4)])
     return {type.name: type for type in types}
+
+
+def _long_vector_named(name: str) -> Type | None:
+    prefix, _, size = name.partition("vec")
+    if size.isascii() and size.isdigit() and len(size) < 5 and 4 < int(size) <= LONGEST_VECTOR:
+        for scalar in (*SCALARS, *ENCODED_FLOATS):
+            if scalar.prefix == prefix:
+                return vector(scalar, int(size))
+    return None
 
 
 def _texture_named(name: str) -> Texture | None:
@@ -92,6 +107,8 @@ class Terms:
             self._refuse_nesting(scanner.pos)
         if scanner.text == "array":
             return self._array(depth)
+        if scanner.accept("coopmat"):
+            return self._cooperative_matrix()
         if scanner.accept("ptr"):
             scanner.expect("<")
             space = Space(scanner.choice("an address space", [str(space) for space in Space]))
@@ -130,7 +147,7 @@ class Terms:
         scanner = self.scanner
         if scanner.kind != "word" and not scanner.at_name("$"):
             scanner.expected("a type")
-        type = self.types.get(scanner.text) or _texture_named(scanner.text)
+        type = self.types.get(scanner.text) or _texture_named(scanner.text) or _long_vector_named(scanner.text)
         if type is None:
             scanner.unknown("a type", self.types)
         self.types[scanner.advance()] = type
@@ -156,12 +173,26 @@ class Terms:
         self.check_nesting(type, pos)
         return type
 
-    def _specialized_length(self) -> tuple[Specialized, int]:
+    def _cooperative_matrix(self) -> Type:
+        scanner = self.scanner
+        scanner.expect("<")
+        pos = scanner.pos
+        element = self._named_type()
+        if not (element.is_scalar and element.is_numeric):
+            scanner.fail("ir-invalid", pos, "the elements of a cooperative matrix are numbers")
+        shape: list[int | Specialized] = []
+        for _ in range(4):
+            scanner.expect(",")
+            shape.append(self._specialized_length(0)[0] if scanner.at_name("@") else scanner.integer())
+        scanner.expect(">")
+        return cooperative_matrix(element, tuple(shape))
+
+    def _specialized_length(self, least: int = 1) -> tuple[Specialized, int]:
         pos = self.scanner.pos
         value = self.value()
         default = default_of(value)
         is_integer = value.type.is_scalar and value.type.is_integer
-        is_usable = default is not None and is_integer and (isinstance(value, SpecOp) or default.integer > 0)
+        is_usable = default is not None and is_integer and (isinstance(value, SpecOp) or default.integer >= least)
         if not isinstance(value, Specialized) or default is None or not is_usable:
             self.scanner.fail("ir-invalid", pos, "a named length must be a specialised integer, positive by default")
         return value, default.integer
@@ -194,7 +225,7 @@ class Terms:
         if scalar is not None:
             return Constant(scalar, [self._number(scalar)])
         pos = scanner.pos
-        type = self.types.get(scanner.text)
+        type = self.types.get(scanner.text) or _long_vector_named(scanner.text)
         if type is None or not type.components:
             scanner.expected("a value")
         scanner.advance()
@@ -237,7 +268,7 @@ class Terms:
         except ValueError:
             scanner.expected("a number")
         scanner.advance()
-        return round_float(number, scalar.bit_size)
+        return fit(number, scalar)
 
     def _nan_with_bits(self, scalar: Type) -> Number:
         pos = self.scanner.pos

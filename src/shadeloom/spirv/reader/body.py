@@ -16,9 +16,20 @@ from shadeloom.ir.signatures import Mismatch, result_type
 from shadeloom.passes.recast import Recasts
 from shadeloom.spirv.binary import Instruction
 from shadeloom.spirv.reader.blocks import Block, dominates
-from shadeloom.spirv.reader.types import Types
+from shadeloom.spirv.reader.types import Types, is_pointer_value
 from shadeloom.types.constants import Constant
-from shadeloom.types.core import POINTER_TYPE, SCALARS, VOID, ForeignType, Kind, Pointer, Space, Type, Value, vector
+from shadeloom.types.core import (
+    SCALARS,
+    VOID,
+    ForeignType,
+    Kind,
+    Pointer,
+    Reference,
+    Space,
+    Type,
+    Value,
+    vector,
+)
 from shadeloom.types.decorations import NONUNIFORM
 from shadeloom.types.foreign import Foreign
 
@@ -115,7 +126,7 @@ class Body:
         value = self.any_value(id)
         if isinstance(value.type, Pointer):
             return value
-        if value.type.name != POINTER_TYPE:
+        if not is_pointer_value(value.type):
             self.context.fail(f"%{id} is {value.type.name}, not a pointer")
         return self.cast_pointer(value, self.types.address(self.context.definitions[id].type_id))
 
@@ -140,7 +151,9 @@ class Body:
         return address
 
     def cast_pointer(self, value: Value, type: Type) -> Inst:
-        """Between an address and the foreign value that stands for it."""
+        """Between an address and the reference, or the foreign value, that stands for it."""
+        if isinstance(value.type, Reference) or isinstance(type, Reference):
+            return self.builder.add(ops.ADDRESS_OF if isinstance(type, Reference) else ops.DEREF, type, [value])
         inst = self.builder.add(ops.FOREIGN, type, [value])
         inst.foreign = _POINTER_CAST
         return inst

@@ -14,7 +14,15 @@ from shadeloom.spirv.reader.body import Body
 from shadeloom.spirv.reader.instructions import lift
 from shadeloom.spirv.tables import opcodes
 from shadeloom.types.constants import FALSE, TRUE, Constant, ForeignConstant, from_bits, to_bits, zero
-from shadeloom.types.core import BOOL, HAS_FOREIGN, HAS_SPECIALIZED_LENGTH, Kind, Type, Value, part_count
+from shadeloom.types.core import (
+    BOOL,
+    HAS_NO_CONSTANTS,
+    HAS_SPECIALIZED_LENGTH,
+    Kind,
+    Type,
+    Value,
+    part_count,
+)
 from shadeloom.types.decorations import UNSET
 
 _TRUE_OPCODES: Final = (opcodes.CONSTANT_TRUE, opcodes.SPEC_CONSTANT_TRUE)
@@ -74,7 +82,7 @@ class Constants:
         elif not is_data(type):
             self.context.fail(f"a constant cannot be {type.name}")
         if opcode == opcodes.CONSTANT_NULL or opcode == opcodes.UNDEF:
-            return zero(type) if is_data(type) and not type.contents & HAS_FOREIGN else self._foreign(inst, type)
+            return zero(type) if is_data(type) and not type.contents & HAS_NO_CONSTANTS else self._foreign(inst, type)
         if opcode == opcodes.CONSTANT_COMPOSITE or opcode == opcodes.SPEC_CONSTANT_COMPOSITE:
             return self._composite(inst, type)
         if opcode in _REPLICATING and type.components > 1:
@@ -100,7 +108,7 @@ class Constants:
         for part in parts:
             if not is_constant(part):
                 self.context.fail("the parts of a constant must be constants")
-        if type.contents & HAS_FOREIGN:
+        if type.contents & HAS_NO_CONSTANTS:
             return self._foreign(inst, type)
         if len(parts) != part_count(type) and not type.contents & HAS_SPECIALIZED_LENGTH:
             self.context.fail(f"{type.name} has {part_count(type)} parts, not {len(parts)}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from shadeloom.ir.builder import Builder, all_constant
-from shadeloom.ir.module import EntryPoint, Function, Region, Stage, Variable
+from shadeloom.ir.module import WORKGROUP_STAGES, EntryPoint, Function, Region, Stage, Variable
 from shadeloom.spirv.binary import Instruction, string_at, string_end
 from shadeloom.spirv.numbering import EXECUTION_MODELS
 from shadeloom.spirv.reader.context import Context, enumerant_name
@@ -16,7 +16,6 @@ from shadeloom.types.foreign import EXECUTION_MODEL, Foreign
 
 _STAGES: Final = {number: stage for stage, number in EXECUTION_MODELS.items()}
 _VENDOR_STAGES: Final = {"TaskNV": Stage.TASK, "MeshNV": Stage.MESH}
-_WORKGROUP_STAGES: Final = (Stage.COMP, Stage.TASK, Stage.MESH)
 # These may be given once for each width of float, and they change what arithmetic means.
 _FLOAT_CONTROLS: Final = ("Denorm", "SignedZero", "RoundingMode")
 # Each entry point is checked and written by a walk of all that it reaches.
@@ -47,7 +46,7 @@ def read_entry_points(context: Context, insts: list[Instruction], workgroup_size
         entry.modes = first.modes.copy()
         entry.foreign += tuple(modes[entry.function])
         entry.workgroup_size = first.workgroup_size.copy()
-        if workgroup_size is not None and entry.stage in _WORKGROUP_STAGES:
+        if workgroup_size is not None and entry.stage in WORKGROUP_STAGES:
             context.pos = entry.function.pos
             entry.workgroup_size = _components(context, workgroup_size)
 

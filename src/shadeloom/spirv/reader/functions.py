@@ -13,8 +13,9 @@ from shadeloom.spirv.reader.blocks import classify
 from shadeloom.spirv.reader.body import Body
 from shadeloom.spirv.reader.context import Context, is_debug_information
 from shadeloom.spirv.reader.structure import Structurer
+from shadeloom.spirv.reader.types import is_pointer_value
 from shadeloom.spirv.tables import opcodes
-from shadeloom.types.core import POINTER_TYPE, VOID, Space, Type, pointer
+from shadeloom.types.core import VOID, Space, Type, pointer
 from shadeloom.types.decorations import RELAXED
 from shadeloom.types.foreign import FUNCTION_CONTROL, Foreign
 
@@ -98,7 +99,7 @@ def _parameter_type(body: Body, inst: Instruction) -> Type:
         body.context.fail("a parameter cannot be void")
     if type.contains_opaque:
         return pointer(Space.LOOSE, type)
-    if type.name != POINTER_TYPE:
+    if not is_pointer_value(type):
         return type
     address = body.types.address(inst.type_id)
     if address.space is Space.FUNCTION and address.pointee.contains_opaque:

@@ -10,10 +10,12 @@ from __future__ import annotations
 from typing import Final
 
 from shadeloom.ir import ops
+from shadeloom.ir.builder import is_constant
 from shadeloom.ir.module import Inst
 from shadeloom.ir.op import Op
 from shadeloom.ir.signatures import Mismatch
 from shadeloom.spirv.binary import Instruction
+from shadeloom.spirv.numbering import SPARSE_OPCODES
 from shadeloom.spirv.reader.body import Body
 from shadeloom.spirv.tables import enums, opcodes
 from shadeloom.types.constants import zero
@@ -39,6 +41,12 @@ TEXEL_OPCODES: Final[dict[int, tuple[Op, int]]] = {
     opcodes.IMAGE_READ: (ops.IMAGE_LOAD, 0),
     opcodes.IMAGE_WRITE: (ops.IMAGE_STORE, 0),
 }
+TEXEL_OPCODES.update(
+    {
+        sparse: (TEXEL_OPCODES[plain][0], TEXEL_OPCODES[plain][1] | ops.SPARSE)
+        for plain, sparse in SPARSE_OPCODES.items()
+    }
+)
 QUERIES: Final = {
     opcodes.IMAGE_QUERY_SIZE: ops.QUERY_SIZE,
     opcodes.IMAGE_QUERY_SIZE_LOD: ops.QUERY_SIZE,
@@ -53,6 +61,7 @@ _OPTIONS: Final = [
     (enums.IMAGE_OPERANDS_CONST_OFFSET | enums.IMAGE_OPERANDS_OFFSET, ops.WITH_OFFSET),
     (enums.IMAGE_OPERANDS_CONST_OFFSETS, ops.WITH_OFFSETS),
     (enums.IMAGE_OPERANDS_SAMPLE, ops.WITH_SAMPLE),
+    (enums.IMAGE_OPERANDS_MIN_LOD, ops.WITH_MIN_LOD),
 ]
 
 
@@ -117,6 +126,8 @@ def lift_texel(body: Body, inst: Instruction) -> Value | None:
     args += [_signed(body, body.value(id)) for id in words[mask_at + 1 :]]
     mask = words[mask_at] if len(words) > mask_at else 0
     mask &= ~(enums.IMAGE_OPERANDS_SIGN_EXTEND if texture.result.kind is Kind.INT else enums.IMAGE_OPERANDS_ZERO_EXTEND)
+    if mask & enums.IMAGE_OPERANDS_OFFSET and op is not ops.GATHER:
+        options |= 0 if is_constant(args[-1]) else ops.VARIABLE_OFFSET
     for bits, option in _OPTIONS:
         if mask & bits:
             options |= option

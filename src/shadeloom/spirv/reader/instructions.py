@@ -18,8 +18,9 @@ from shadeloom.spirv.binary import Instruction
 from shadeloom.spirv.reader import arithmetic, composites, images, memory
 from shadeloom.spirv.reader.body import Body
 from shadeloom.spirv.reader.rules import CORE_RULES
+from shadeloom.spirv.reader.types import is_pointer_value
 from shadeloom.spirv.tables import opcodes
-from shadeloom.types.core import HAS_FOREIGN, POINTER_TYPE, VOID, Pointer, Value
+from shadeloom.types.core import HAS_NO_CONSTANTS, VOID, Pointer, Value
 from shadeloom.types.decorations import NONUNIFORM, PRECISE, RELAXED
 from shadeloom.types.foreign import Items
 
@@ -41,7 +42,13 @@ def _lift_extended(body: Body, inst: Instruction) -> Value | None:
             value = body.values.get(id) or body.context.values.get(id)
             if value is None or isinstance(value, Function):
                 return None  # it describes something that was dropped
-    return body.carry(inst)
+    return _lift_feature(body, inst)
+
+
+def _lift_feature(body: Body, inst: Instruction) -> Value | None:
+    from shadeloom.spirv.extended.lift import lift_or_carry
+
+    return lift_or_carry(body, inst)
 
 
 def _lifters() -> dict[int, _Lifter]:
@@ -98,7 +105,7 @@ def lift(body: Body, inst: Instruction) -> None:
         if inst.opcode in _NEVER_FOREIGN or not _works_on_foreign_types(body, inst):
             body.context.fail(problem)
         del insts[start:]
-        value = body.carry(inst)
+        value = _lift_feature(body, inst)
     if value is not None and inst.result_id:
         define(body, inst, value, foreign)
 
@@ -127,7 +134,7 @@ def _dispatch(body: Body, inst: Instruction) -> Value | None:
     if inst.row.group in _MISPLACED_GROUPS:
         body.context.fail("this instruction cannot stand in a block")
     body.context.check_capability(inst.row)
-    return body.carry(inst)
+    return _lift_feature(body, inst)
 
 
 def _works_on_foreign_types(body: Body, inst: Instruction) -> bool:
@@ -138,9 +145,9 @@ def _works_on_foreign_types(body: Body, inst: Instruction) -> bool:
         if operand.kind.category > grammar.ID or definition is None or definition.type_id not in context.types:
             continue
         type = context.types[definition.type_id]
-        if type.name == POINTER_TYPE and not is_bitcast:
+        if is_pointer_value(type) and not is_bitcast:
             type = body.types.address(definition.type_id).pointee
-        if type.contents & HAS_FOREIGN:
+        if type.contents & HAS_NO_CONSTANTS:
             return True
     return False
 

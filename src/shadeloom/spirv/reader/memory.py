@@ -19,7 +19,7 @@ from shadeloom.types.core import ATOMIC_UINT, BOOL, U32, VOID, Kind, Pointer, Sp
 from shadeloom.types.decorations import NONUNIFORM
 from shadeloom.types.foreign import MEMORY_ACCESS, Items
 
-# Each with its op, and the integers that it must point to if that matters.
+# Each with its op, and the numbers that it must point to if that matters.
 ATOMICS: Final[dict[int, tuple[Op, Kind | None]]] = {
     opcodes.ATOMIC_LOAD: (ops.ATOMIC_LOAD, None),
     opcodes.ATOMIC_STORE: (ops.ATOMIC_STORE, None),
@@ -36,6 +36,9 @@ ATOMICS: Final[dict[int, tuple[Op, Kind | None]]] = {
     opcodes.ATOMIC_AND: (ops.ATOMIC_AND, None),
     opcodes.ATOMIC_OR: (ops.ATOMIC_OR, None),
     opcodes.ATOMIC_XOR: (ops.ATOMIC_XOR, None),
+    opcodes.ATOMIC_F_ADD_EXT: (ops.ATOMIC_ADD, Kind.FLOAT),
+    opcodes.ATOMIC_F_MIN_EXT: (ops.ATOMIC_MIN, Kind.FLOAT),
+    opcodes.ATOMIC_F_MAX_EXT: (ops.ATOMIC_MAX, Kind.FLOAT),
 }
 VOTES: Final = {
     opcodes.SUBGROUP_ANY_KHR: ops.VOTE_ANY,
@@ -125,7 +128,9 @@ def lift_access(body: Body, inst: Instruction) -> Value | None:
 def lift_array_length(body: Body, inst: Instruction) -> Value | None:
     address = body.address(inst.words[2])
     type = address.type
-    if body.result_type(inst) is not U32 or (isinstance(type, Pointer) and type.space is not Space.STORAGE):
+    if body.result_type(inst) is not U32 or (
+        isinstance(type, Pointer) and type.space is not Space.STORAGE and type.space is not Space.PHYSICAL
+    ):
         return body.carry(inst)
     return body.emit(ops.ARRAY_LENGTH, U32, [address], (inst.words[3],))
 
@@ -186,9 +191,9 @@ def _ordering(body: Body, ids: list[int], scope_count: int) -> tuple[int, ...] |
             raise Mismatch(f"scopes and memory semantics are integers, not {value.type.name}")
         number = value.integer if isinstance(value, Constant) else -1
         if len(numbers) < scope_count:
-            is_modelled = is_modelled and ops.SCOPE_DEVICE <= number <= ops.SCOPE_INVOCATION
+            is_modelled = is_modelled and ops.SCOPE_DEVICE <= number <= ops.SCOPE_SHADER_CALL
         else:
-            is_modelled = is_modelled and not number & ~(ops.ORDERINGS | ops.MEMORY_KINDS)
+            is_modelled = is_modelled and not number & ~(ops.ORDERINGS | ops.MEMORY_KINDS | ops.MEMORY_MODEL_SEMANTICS)
         numbers.append(number)
     return tuple(numbers) if is_modelled else None
 
@@ -209,12 +214,14 @@ def lift_atomic(body: Body, inst: Instruction) -> Value | None:
     target = address.type
     assert isinstance(target, Pointer)
     type = U32 if target.pointee is ATOMIC_UINT else target.pointee
+    if type.is_vector and kind is Kind.FLOAT:
+        return body.carry(inst)
     if not (type.is_scalar and type.is_numeric):
         raise Mismatch(f"it works on a number, not on {type.name}")
     literals = _ordering(body, words[1:end], 1)
     if literals is None or target.space not in ATOMIC_SPACES or (kind is not None and type.kind is not kind):
         return body.carry(inst)
-    if type.kind is Kind.FLOAT and op not in (ops.ATOMIC_LOAD, ops.ATOMIC_STORE, ops.ATOMIC_EXCHANGE):
+    if type.kind is Kind.FLOAT and kind is None and op not in (ops.ATOMIC_LOAD, ops.ATOMIC_STORE, ops.ATOMIC_EXCHANGE):
         raise Mismatch(f"it works on an integer, not on {type.name}")
     args = [address, *[body.value(id) for id in reversed(words[end:])]]
     if inst.opcode == opcodes.ATOMIC_I_INCREMENT or inst.opcode == opcodes.ATOMIC_I_DECREMENT:
@@ -228,7 +235,11 @@ def lift_vote(body: Body, inst: Instruction) -> Value | None:
     """Only the spelling that the writer has for this version is lifted, so that no capability is added."""
     has_scope = len(inst.words) == 4
     value = body.value(inst.words[-1])
-    if has_scope != (body.context.module.spirv_version >= 3) or value.type is not BOOL:
+    if value.type is not BOOL:
+        from shadeloom.spirv.extended.lift import lift_or_carry
+
+        return lift_or_carry(body, inst)
+    if has_scope != (body.context.module.spirv_version >= 3):
         return body.carry(inst)
     if has_scope and _ordering(body, [inst.words[2]], 1) != (ops.SCOPE_SUBGROUP,):
         return body.carry(inst)

@@ -176,7 +176,9 @@ class Structurer:
         elif opcode == opcodes.UNREACHABLE:
             self.builder.add(ops.UNREACHABLE, VOID, [])
         else:
-            self.body.carry(block.end, ops.FOREIGN_END)
+            from shadeloom.spirv.extended.lift import lift_or_carry
+
+            lift_or_carry(self.body, block.end, ops.FOREIGN_END)
         return None
 
     def _return(self, inst: Instruction) -> None:

@@ -4,7 +4,8 @@ In SPIR-V a layout is part of a type wherever the type is used; in the IR, only 
 has a plain type, and a laid-out one on demand. Producers declare a struct once for each layout, and once without any:
 those that agree in all else get the same plain type, and values pass between them with no conversion.
 
-A pointer type's plain form is the foreign type that it has as a value. As an address, it gets its type from its base.
+A pointer type's plain form is the reference, or else the foreign type, that it has as a value. As an address, it gets
+its type from its base.
 """
 
 from __future__ import annotations
@@ -15,17 +16,21 @@ from shadeloom.diagnostics.limits import MAX_NESTING
 from shadeloom.ir.builder import is_constant
 from shadeloom.ir.module import SpecOp, default_of
 from shadeloom.spirv.binary import Instruction
-from shadeloom.spirv.numbering import STORAGE_CLASSES
+from shadeloom.spirv.numbering import FLOAT_ENCODINGS, STORAGE_CLASSES
 from shadeloom.spirv.reader.annotations import Annotations, Notes
 from shadeloom.spirv.reader.context import Context, enumerant_name
 from shadeloom.spirv.reader.textures import Textures
 from shadeloom.spirv.tables import enums, opcodes
+from shadeloom.types.constants import Constant
 from shadeloom.types.core import (
+    ACCELERATION_STRUCTURE,
     ATOMIC_UINT,
     BOOL,
     BUFFER_SPACES,
     HAS_UNSIZED,
+    LONGEST_VECTOR,
     POINTER_TYPE,
+    RAY_QUERY,
     SCALARS,
     U32,
     UNSIZED,
@@ -36,12 +41,14 @@ from shadeloom.types.core import (
     Kind,
     Matrix,
     Pointer,
+    Reference,
     Space,
     Specialized,
     Struct,
     Type,
     array,
     arrayed_like,
+    cooperative_matrix,
     matrix,
     pointer,
     vector,
@@ -49,7 +56,7 @@ from shadeloom.types.core import (
 )
 from shadeloom.types.decorations import RELAXED, UNSET, Decorations
 from shadeloom.types.foreign import Foreign
-from shadeloom.types.opaque import SAMPLER
+from shadeloom.types.opaque import ATTACHMENTS, SAMPLER
 
 _SPACES: Final = {number: space for space, number in STORAGE_CLASSES.items()}
 _NUMBERS: Final = {(scalar.kind, scalar.bit_size): scalar for scalar in SCALARS}
@@ -95,6 +102,16 @@ class Types:
             return self._struct(inst)
         if opcode == opcodes.TYPE_SAMPLER:
             return SAMPLER
+        if opcode == opcodes.TYPE_ACCELERATION_STRUCTURE_KHR:
+            return ACCELERATION_STRUCTURE
+        if opcode == opcodes.TYPE_RAY_QUERY_KHR:
+            return RAY_QUERY
+        if opcode == opcodes.TYPE_COOPERATIVE_MATRIX_KHR:
+            return self._cooperative_matrix(inst)
+        if opcode == opcodes.TYPE_IMAGE and inst.words[2] == enums.DIM_TILE_IMAGE_DATA_EXT:
+            for attachment, scalar in ATTACHMENTS.items():
+                if scalar is self.context.type(inst.words[1]):
+                    return attachment
         if opcode == opcodes.TYPE_IMAGE or opcode == opcodes.TYPE_SAMPLED_IMAGE:
             return self._textures.read(inst) or self._foreign(inst)
         if opcode == opcodes.TYPE_UNTYPED_POINTER_KHR or not inst.result_id:
@@ -107,9 +124,25 @@ class Types:
         type.foreign = (item, *self.annotations.of(inst.result_id).decorations.foreign)
         return type
 
+    def _cooperative_matrix(self, inst: Instruction) -> Type:
+        element = self.context.type(inst.words[1])
+        shape: list[int | Specialized] = []
+        for id in inst.words[2:]:
+            size = self.context.value(id)
+            if size.type.is_scalar and size.type.is_integer:
+                if isinstance(size, Constant) and size.integer >= 0:
+                    shape.append(size.integer)
+                elif isinstance(size, Specialized):
+                    shape.append(size)
+        is_modelled = element.is_scalar and element.is_numeric and len(shape) == 4
+        return cooperative_matrix(element, tuple(shape)) if is_modelled else self._foreign(inst)
+
     def _number(self, inst: Instruction) -> Type:
         words = inst.words
         if inst.opcode == opcodes.TYPE_FLOAT and len(words) > 2:
+            for encoded, encoding in FLOAT_ENCODINGS.items():
+                if words[1] == encoded.bit_size and words[2] == encoding:
+                    return encoded
             return self._foreign(inst)
         kind = Kind.FLOAT if inst.opcode == opcodes.TYPE_FLOAT else Kind.INT if words[2] else Kind.UINT
         found = _NUMBERS.get((kind, words[1]))
@@ -123,7 +156,7 @@ class Types:
             if not (part.is_vector and part.kind is Kind.FLOAT and 2 <= count <= 4):
                 self.context.fail("a matrix has two to four columns, which are vectors of floats")
             return matrix(part.scalar, count, part.rows)
-        if part.is_scalar and 2 <= count <= 4:
+        if part.is_scalar and 2 <= count <= (LONGEST_VECTOR if "LongVectorEXT" in self.context.capabilities else 4):
             return vector(part, count)
         if part.kind is not Kind.FOREIGN and not (part.is_scalar and "LongVectorEXT" in self.context.capabilities):
             self.context.fail("a vector has two to four components, which are scalars")
@@ -185,11 +218,12 @@ class Types:
             self.context.fail("only a pointer into PhysicalStorageBuffer can be declared ahead")
         if id not in self.context.types:
             self.context.definition(declared.words[2], opcodes.TYPE_STRUCT, "a struct")
-            self.context.types[id] = ForeignType(POINTER_TYPE)
+            self.context.types[id] = Reference(self.annotations.name(declared.words[2]))
 
     def _pointer_as_value(self, inst: Instruction) -> Type:
-        type = self.context.types.get(inst.result_id) or ForeignType(POINTER_TYPE)
-        assert isinstance(type, ForeignType)
+        if inst.words[1] == enums.STORAGE_CLASS_PHYSICAL_STORAGE_BUFFER:
+            return self._reference(inst)
+        type = ForeignType(POINTER_TYPE)
         items = [Foreign(POINTER_TYPE, [inst.words[1], self.address(inst.result_id).pointee])]
         if inst.result_id in self.annotations.decorated:
             notes = self.annotations.of(inst.result_id)
@@ -198,6 +232,17 @@ class Types:
                 items.append(Foreign("ArrayStride", [notes.array_stride]))
         type.foreign = tuple(items)
         return type
+
+    def _reference(self, inst: Instruction) -> Type:
+        pointee = self.address(inst.result_id).pointee
+        reference = self.context.types.get(inst.result_id) or Reference(pointee.name)
+        assert isinstance(reference, Reference)
+        notes = self.annotations.of(inst.result_id)
+        if notes.decorations.foreign:
+            self.context.refuse(f"this release cannot keep {notes.decorations.foreign[0].name} on a pointer type")
+        reference.pointee = pointee
+        reference.stride = notes.array_stride
+        return reference
 
     def address(self, id: int) -> Pointer:
         """What a pointer type means where no base says more: for a variable, or for a pointer that was a value."""
@@ -262,6 +307,11 @@ class Types:
         struct = Struct(plain.name, fields, notes.is_block or plain.is_block, plain)
         struct.foreign = notes.decorations.foreign
         return struct
+
+
+def is_pointer_value(type: Type) -> bool:
+    """Whether it is the plain form of a pointer type."""
+    return isinstance(type, Reference) or (isinstance(type, ForeignType) and type.name == POINTER_TYPE)
 
 
 def _plain_decorations(member: Notes, is_in_stage: bool) -> Decorations:

@@ -3,7 +3,7 @@
 From the bottom up: `binary` has the sections of words, `types` and `declarations` fill them on demand, and `code`
 appends to a function. `spellings` says how each op is written, and `values`, `memory` and `images` write those that
 take more than an opcode. `functions`, `variables`, `entry_points` and `source` write the module's own parts, and
-`foreign` what the IR does not model.
+`foreign` what the IR does not model. What belongs to a feature is handed to `spirv.extended`.
 """
 
 from __future__ import annotations
@@ -21,18 +21,21 @@ from shadeloom.spirv.writer.functions import FunctionWriter
 from shadeloom.spirv.writer.lowering import lower
 from shadeloom.spirv.writer.source import write_source
 from shadeloom.spirv.writer.variables import write_variables
+from shadeloom.types.decorations import UNSET
 
 
-def write_spirv(module: Module, report: Report, *, env: str, debug: bool) -> bytes:
+def write_spirv(module: Module, report: Report, *, env: str, debug: bool, version: int = UNSET) -> bytes:
     """The module, which this changes, as little-endian SPIR-V. Raises UnsupportedError if `env` cannot express it.
 
-    With `debug` the result has file names, lines and the source text.
+    With `debug` the result has file names, lines and the source text. A minor `version` overrides that of `env`.
     """
     binary = Binary(report, env, module.spirv_version)
+    if version != UNSET:
+        binary.version, binary.may_raise_version = version, False
     if not binary.as_declared:
         prepare_resources(module, report, vulkan=binary.vulkan)
     store_bools_as_uints(module)
-    lower(module, binary.version)
+    lower(module, binary)
 
     if module.foreign:
         declare_environment(binary, module)

@@ -18,7 +18,7 @@ from shadeloom.types.opaque import Texture
 WHOLE: Final = -1
 
 INTERPOLATION_FLAGS: Final = ir.FLAT | ir.NOPERSPECTIVE | ir.CENTROID | ir.SAMPLE
-STAGE_FLAGS: Final = INTERPOLATION_FLAGS | ir.PATCH | ir.INVARIANT
+STAGE_FLAGS: Final = INTERPOLATION_FLAGS | ir.PATCH | ir.INVARIANT | ir.PER_PRIMITIVE | ir.UNINTERPOLATED
 
 
 def annotate_flags(binary: Binary, target: int, member: int, flags: int) -> None:
@@ -27,6 +27,8 @@ def annotate_flags(binary: Binary, target: int, member: int, flags: int) -> None
         return
     if flags & ir.VOLATILE and binary.source_version == UNSET:
         flags |= ir.COHERENT  # as GLSL has it
+    if binary.states_coherence_on_access:
+        flags &= ~(ir.COHERENT | ir.VOLATILE)
     for flag, decoration in FLAG_DECORATIONS:
         if flags & flag:
             binary.annotate(target, member, decoration)

@@ -11,9 +11,10 @@ from typing import Final, final
 
 from shadeloom.diagnostics import NO_POS, Report
 from shadeloom.spirv.tables import capabilities, enums, find_row, opcodes, rows
+from shadeloom.types.core import Type
 from shadeloom.types.decorations import UNSET
 
-# Versions are the minor number: 3 is SPIR-V 1.3. Every op has a spelling in 1.0, if need be through an extension.
+# Versions are the minor number: 3 is SPIR-V 1.3.
 _VERSIONS: Final = {
     "auto": 0,
     "opengl": 0,
@@ -46,6 +47,9 @@ class Binary:
         self.vulkan = env != "opengl" and not self.as_declared
         self.opengl = env == "opengl"
         self.version = source_version if self.as_declared else _VERSIONS[env]
+        self.may_raise_version = env == "auto" and not self.as_declared  # before anything is written
+        self.states_coherence_on_access = False  # and not on variables, as Vulkan's memory model has it
+        self.only_stored: set[Type] = set()  # the narrow scalars that nothing computes with
         self.memory_model = [enums.ADDRESSING_MODEL_LOGICAL, enums.MEMORY_MODEL_GLSL450]
         self.pos = NO_POS
         self.bound = 1

@@ -23,11 +23,11 @@ def declare_built_in(binary: Binary, name: str, stage: Stage) -> int:
         elif stage is Stage.TESC or stage is Stage.TESE:
             binary.require(capabilities.TESSELLATION_POINT_SIZE)
     elif name == "Layer" or name == "ViewportIndex":
-        if stage is not Stage.GEOM and stage is not Stage.FRAG:
+        if stage is not Stage.GEOM and stage is not Stage.FRAG and stage is not Stage.MESH:
             _allow_before_geometry(binary, name)
     elif name == "VertexId" or name == "VertexIndex":
         name = "VertexIndex" if binary.vulkan else "VertexId"
-    elif name == ("InstanceId" if binary.vulkan else "InstanceIndex"):
+    elif stage is Stage.VERT and name == ("InstanceId" if binary.vulkan else "InstanceIndex"):
         binary.refuse(f"{'Vulkan' if binary.vulkan else 'OpenGL'} has no built-in {name}")
     return binary.enumerant(rows.BUILT_INS, name, "built-in")
 

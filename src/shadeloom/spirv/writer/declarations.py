@@ -27,6 +27,8 @@ class Declarations(Types):
     def __init__(self, binary: Binary) -> None:
         super().__init__(binary)
         self.workgroup_size = 0  # the id of the constant that is that built-in, once there is one
+        self.heaps: dict[int, int] = {}  # the variable for each built-in that is a descriptor heap
+        self.heap_arrays: dict[int, int] = {}  # the type that a heap has for each type of descriptor
         self._ints: dict[Number, int] = {}
         self._floats: dict[Number, int] = {}
         self._constants: dict[tuple[int, ...], int] = {}

@@ -15,10 +15,10 @@ from shadeloom.spirv.writer.built_ins import declare_built_in
 from shadeloom.spirv.writer.declarations import Declarations
 from shadeloom.types.constants import Constant
 from shadeloom.types.core import U32, Space, vector
-from shadeloom.types.decorations import UNSET
+from shadeloom.types.decorations import IN_HEAP, UNSET
 from shadeloom.types.foreign import EXECUTION_MODEL
 
-# The stages that any source may have, each with its capability. The others are made of foreign items.
+# The capability of each stage, but for those of ray tracing.
 _CAPABILITIES: Final = {
     Stage.VERT: capabilities.SHADER,
     Stage.TESC: capabilities.TESSELLATION,
@@ -26,6 +26,8 @@ _CAPABILITIES: Final = {
     Stage.GEOM: capabilities.GEOMETRY,
     Stage.FRAG: capabilities.SHADER,
     Stage.COMP: capabilities.SHADER,
+    Stage.TASK: capabilities.MESH_SHADING_EXT,
+    Stage.MESH: capabilities.MESH_SHADING_EXT,
 }
 
 
@@ -35,10 +37,8 @@ def require_stages(binary: Binary, module: Module) -> None:
         binary.refuse("a SPIR-V shader needs an entry point")
     for entry in module.entry_points:
         binary.pos = entry.function.pos
-        if entry.stage in _CAPABILITIES:
-            binary.require(_CAPABILITIES[entry.stage])
-        elif module.spirv_version == UNSET:
-            binary.refuse(f"this release cannot write the stage '{entry.stage}' as SPIR-V")
+        if module.spirv_version == UNSET:
+            binary.require(_CAPABILITIES.get(entry.stage, capabilities.RAY_TRACING_KHR))
 
 
 def write_entry_points(declarations: Declarations, module: Module) -> None:
@@ -63,8 +63,10 @@ def _declare(declarations: Declarations, module: Module, entry: EntryPoint) -> N
         operands.append(variable.mark)
     if binary.version >= 4:
         for variable in _listed_variables(module, entry):
-            if variable.space is not Space.INPUT and variable.space is not Space.OUTPUT:
+            is_listed = variable.space is Space.INPUT or variable.space is Space.OUTPUT
+            if not is_listed and not variable.decorations.flags & IN_HEAP:
                 operands.append(variable.mark)
+        operands.extend(declarations.heaps.values())
     binary.put(binary.entry_points, opcodes.ENTRY_POINT, operands)
 
 

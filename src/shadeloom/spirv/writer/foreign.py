@@ -10,6 +10,7 @@ from shadeloom.spirv.writer.code import Code
 from shadeloom.spirv.writer.declarations import Declarations
 from shadeloom.spirv.writer.images import sampled_image
 from shadeloom.spirv.writer.items import find_named
+from shadeloom.types.decorations import UNSET
 from shadeloom.types.foreign import CAPABILITY, EXTENSION, MEMORY_MODEL, Foreign
 
 
@@ -17,13 +18,15 @@ def declare_environment(binary: Binary, module: Module) -> None:
     """The capabilities, the extensions and the memory model that the source had."""
     for item in module.foreign:
         names = [operand for operand in item.operands if isinstance(operand, str)]
-        if item.name == MEMORY_MODEL:
+        if item.name == MEMORY_MODEL and module.spirv_version != UNSET:
             binary.memory_model = [operand for operand in item.operands if isinstance(operand, int)]
         elif item.name == EXTENSION and names:
             binary.extend(names[0])
         elif item.name == CAPABILITY and names:
             row = find_named(binary, "Capability", names[0])
-            if row is not None:
+            if row is not None and module.spirv_version == UNSET:
+                binary.require(row.number)
+            elif row is not None:
                 binary.declare(row.number)
 
 

@@ -9,12 +9,15 @@ from __future__ import annotations
 from typing import Final
 
 from shadeloom.ir import ops
-from shadeloom.ir.module import Inst, default_of
+from shadeloom.ir.module import Inst, Variable, default_of
+from shadeloom.ir.pointers import root_of
+from shadeloom.spirv.numbering import SPARSE_OPCODES
 from shadeloom.spirv.tables import capabilities, enums, opcodes
 from shadeloom.spirv.writer.code import Code
 from shadeloom.spirv.writer.descriptors import is_nonuniform, mark_nonuniform, require_indexing
 from shadeloom.types.core import Kind, Value
-from shadeloom.types.decorations import NONUNIFORM
+from shadeloom.types.decorations import IN_HEAP, NONUNIFORM
+from shadeloom.types.foreign import IMAGE_OPERANDS
 from shadeloom.types.opaque import Texture
 
 # By whether it is projective, whether it has a reference, and whether its level is explicit.
@@ -36,6 +39,7 @@ _IMAGE_OPERANDS: Final = [
     (ops.WITH_GRADIENTS, enums.IMAGE_OPERANDS_GRAD),
     (ops.WITH_OFFSETS, enums.IMAGE_OPERANDS_CONST_OFFSETS),
     (ops.WITH_SAMPLE, enums.IMAGE_OPERANDS_SAMPLE),
+    (ops.WITH_MIN_LOD, enums.IMAGE_OPERANDS_MIN_LOD),
 ]
 
 
@@ -45,12 +49,12 @@ def write_image(code: Code, inst: Inst) -> int:
         return _sample(code, inst)
     if op is ops.GATHER:
         opcode = opcodes.IMAGE_DREF_GATHER if inst.literals[0] & ops.WITH_REFERENCE else opcodes.IMAGE_GATHER
-        return code.compute(opcode, inst.type, _operands(code, inst, sampled_image(code, inst.args[0]), 3))
+        return _read(code, inst, opcode, _operands(code, inst, sampled_image(code, inst.args[0]), 3))
     if op is ops.FETCH:
-        return code.compute(opcodes.IMAGE_FETCH, inst.type, _operands(code, inst, _image(code, inst.args[0]), 2))
+        return _read(code, inst, opcodes.IMAGE_FETCH, _operands(code, inst, _image(code, inst.args[0]), 2))
     if op is ops.IMAGE_LOAD:
         _allow_unknown_format(code, inst.args[0], capabilities.STORAGE_IMAGE_READ_WITHOUT_FORMAT)
-        return code.compute(opcodes.IMAGE_READ, inst.type, _operands(code, inst, _image(code, inst.args[0]), 2))
+        return _read(code, inst, opcodes.IMAGE_READ, _operands(code, inst, _image(code, inst.args[0]), 2))
     if op is ops.IMAGE_STORE:
         _allow_unknown_format(code, inst.args[0], capabilities.STORAGE_IMAGE_WRITE_WITHOUT_FORMAT)
         code.put(opcodes.IMAGE_WRITE, _operands(code, inst, _image(code, inst.args[0]), 3))
@@ -60,6 +64,11 @@ def write_image(code: Code, inst: Inst) -> int:
     if op is ops.TEXEL_POINTER:
         if is_nonuniform(inst.args[0]):
             inst.flags |= NONUNIFORM
+        root = root_of(inst.args[0])
+        if isinstance(root, Variable) and root.decorations.flags & IN_HEAP:
+            from shadeloom.spirv.extended.heaps import write_heap_texel_pointer
+
+            return write_heap_texel_pointer(code, inst)
         return code.apply(opcodes.IMAGE_TEXEL_POINTER, inst.type, inst.args)
     return 0 if op is ops.COMBINE else _query(code, inst)
 
@@ -86,7 +95,16 @@ def _sample(code: Code, inst: Inst) -> int:
     variant = (4 if options & ops.PROJECTIVE else 0) + (2 if options & ops.WITH_REFERENCE else 0)
     variant += 1 if options & (ops.WITH_LOD | ops.WITH_GRADIENTS) else 0
     operands = _operands(code, inst, sampled_image(code, inst.args[0]), required)
-    return code.compute(_SAMPLE_OPCODES[variant], inst.type, operands)
+    return _read(code, inst, _SAMPLE_OPCODES[variant], operands)
+
+
+def _read(code: Code, inst: Inst, opcode: int, operands: list[int]) -> int:
+    if inst.literals[0] & ops.SPARSE:
+        code.binary.require(capabilities.SPARSE_RESIDENCY)
+        if opcode not in SPARSE_OPCODES:
+            code.binary.refuse("SPIR-V has no sparse lookup that is projective")
+        opcode = SPARSE_OPCODES.get(opcode, opcode)
+    return code.compute(opcode, inst.type, operands)
 
 
 def _query(code: Code, inst: Inst) -> int:
@@ -112,6 +130,11 @@ def _operands(code: Code, inst: Inst, image: int, required: int) -> list[int]:
         if position == required:
             operands.append(_operand_mask(code, inst))
         operands.append(code.id(args[position]))
+    more = code.declarations.optional_operands(inst.foreign, IMAGE_OPERANDS) if inst.foreign else None
+    if more:
+        if len(operands) > required:
+            operands[required] |= more.pop(0)
+        operands.extend(more)
     return operands
 
 
@@ -122,10 +145,12 @@ def _operand_mask(code: Code, inst: Inst) -> int:
         if options & option:
             mask |= bit
     if options & ops.WITH_OFFSET:
-        offset = inst.args[-2 if options & ops.WITH_SAMPLE else -1]
+        offset = inst.args[-2 if options & (ops.WITH_SAMPLE | ops.WITH_MIN_LOD) else -1]
         mask |= enums.IMAGE_OPERANDS_OFFSET if default_of(offset) is None else enums.IMAGE_OPERANDS_CONST_OFFSET
     if mask & (enums.IMAGE_OPERANDS_OFFSET | enums.IMAGE_OPERANDS_CONST_OFFSETS):
         code.binary.require(capabilities.IMAGE_GATHER_EXTENDED)
+    if options & ops.WITH_MIN_LOD:
+        code.binary.require(capabilities.MIN_LOD)
     return mask
 
 

@@ -49,6 +49,10 @@ def write_instruction(code: Code, inst: Inst, spelling: Spelling) -> int:
         return write_atomic(code, inst, spelling)
     if form == spellings.FOREIGN:
         return write_foreign(code, inst)
+    if form == spellings.FEATURE:
+        from shadeloom.spirv.extended.write import write_extended
+
+        return write_extended(code, inst)
     code.binary.refuse(f"SPIR-V has no '{inst.op.name}'")
     return 0
 

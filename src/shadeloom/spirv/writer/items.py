@@ -8,12 +8,20 @@ from typing import TYPE_CHECKING, Final
 from shadeloom.spirv.tables import opcodes
 from shadeloom.spirv.writer.binary import Binary, append_string
 from shadeloom.types.core import Type, Value
-from shadeloom.types.foreign import EXECUTION_MODEL, FUNCTION_CONTROL, LOOP_CONTROL, MEMORY_ACCESS, Foreign, Items
+from shadeloom.types.foreign import (
+    EXECUTION_MODEL,
+    FUNCTION_CONTROL,
+    IMAGE_OPERANDS,
+    LOOP_CONTROL,
+    MEMORY_ACCESS,
+    Foreign,
+    Items,
+)
 
 if TYPE_CHECKING:
     from shadeloom.spirv.grammar import Row
 
-_OPTIONAL_OPERANDS: Final = (MEMORY_ACCESS, LOOP_CONTROL, FUNCTION_CONTROL, EXECUTION_MODEL)
+_OPTIONAL_OPERANDS: Final = (MEMORY_ACCESS, IMAGE_OPERANDS, LOOP_CONTROL, FUNCTION_CONTROL, EXECUTION_MODEL)
 
 
 def find_named(binary: Binary, kind: str, name: str) -> Row | None:
@@ -36,6 +44,7 @@ class ItemWriter:
 
     def __init__(self, binary: Binary) -> None:
         self.binary = binary
+        self._untyped: dict[tuple[str, str], int] = {}
 
     @abstractmethod
     def type_id(self, type: Type) -> int:
@@ -89,7 +98,10 @@ class ItemWriter:
         binary = self.binary
         if item.name == "OpExtInstImport" and item.operands == ["GLSL.std.450"]:
             return binary.glsl_std()
-        id = binary.new_id()
+        key = (item.name, str(item.operands))
+        if key in self._untyped:
+            return self._untyped[key]
+        id = self._untyped[key] = binary.new_id()
         section = binary.imports if item.name == "OpExtInstImport" else binary.strings
         binary.put(section, self.opcode_of(item), [id, *self.words_of(item, [])])
         return id

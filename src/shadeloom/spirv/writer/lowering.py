@@ -10,14 +10,16 @@ from typing import Final, final
 
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder, pointee_of
-from shadeloom.ir.module import Function, Inst, Module, Region
+from shadeloom.ir.module import CLASSIC_STAGES, Function, Inst, Module, Region
 from shadeloom.ir.op import BY_NAME, Op
 from shadeloom.passes.matrices import COMPONENTWISE_OPS, split_columns
 from shadeloom.passes.recast import Recasts
 from shadeloom.passes.rewrite import Rule, rewrite
 from shadeloom.passes.same import Comparisons
+from shadeloom.spirv.writer.binary import Binary
 from shadeloom.types.constants import constant
-from shadeloom.types.core import Kind, Type, Value
+from shadeloom.types.core import HAS_NARROW, HAS_REFERENCE, Kind, Space, Struct, Type, Value, without_arrays
+from shadeloom.types.decorations import IN_HEAP, MEMORY_MODEL_FLAGS, PER_PRIMITIVE, UNINTERPOLATED, UNSET
 
 # When an op has to be lowered.
 _NEVER: Final = 0
@@ -27,6 +29,8 @@ _ON_SCALARS: Final = 3
 _ON_UNSIGNED: Final = 4
 _ON_FAR_EXITS: Final = 5
 _ALWAYS: Final = 6
+_IN_A_FEATURE: Final = 7
+_ON_NEW_SCOPES: Final = 8
 
 _SCALAR_OPS: Final = (ops.DOT, ops.ANY, ops.ALL, ops.EXTRACT_DYNAMIC)
 
@@ -41,13 +45,23 @@ def _conditions() -> list[int]:
     conditions[ops.ABS.number] = conditions[ops.SIGN.number] = _ON_UNSIGNED
     conditions[ops.BREAK.number] = conditions[ops.CONTINUE.number] = _ON_FAR_EXITS
     conditions[ops.SAME.number] = _ALWAYS
+    for op in BY_NAME.values():
+        if op.feature:
+            conditions[op.number] = _IN_A_FEATURE
+        elif op.name.startswith("atomic_") or op is ops.CONTROL_BARRIER or op is ops.MEMORY_BARRIER:
+            conditions[op.number] = _ON_NEW_SCOPES
     return conditions
 
 
 _CONDITIONS: Final = _conditions()
 
 
-def lower(module: Module, version: int) -> None:
+_FEATURE_CONTENTS: Final = HAS_NARROW | HAS_REFERENCE
+_FEATURE_FLAGS: Final = PER_PRIMITIVE | UNINTERPOLATED | MEMORY_MODEL_FLAGS | IN_HEAP
+
+
+def lower(module: Module, binary: Binary) -> None:
+    """This also settles the version of `binary`."""
     survey = _Survey()
     functions: list[Function] = []
     for function in module.functions:
@@ -55,14 +69,49 @@ def lower(module: Module, version: int) -> None:
         survey.visit(function.body, None, None)
         if survey.needs_rules:
             functions.append(function)
+    if survey.has_features or (module.spirv_version == UNSET and _declares_features(module)):
+        from shadeloom.spirv.extended.prepare import prepare
+
+        prepare(binary, module)
+        functions = list(module.functions)
     if survey.has_far_exit:
         from shadeloom.passes.exits import lower_exits
 
         lower_exits(module)
     if functions:
-        rules = _rules(module, version)
+        rules = _rules(module, binary.version)
         for function in functions:
             rewrite(function, rules)
+
+
+def _declares_features(module: Module) -> bool:
+    for entry in module.entry_points:
+        if entry.stage not in CLASSIC_STAGES:
+            return True
+        for mode in entry.modes:
+            if mode.endswith("KHR"):
+                return True
+    for variable in module.variables:
+        given = variable.decorations
+        if variable.pointee.contents & _FEATURE_CONTENTS or given.flags & _FEATURE_FLAGS or "Subgroup" in given.builtin:
+            return True
+        block = without_arrays(variable.pointee)
+        if isinstance(block, Struct) and block.is_block:
+            if variable.space is Space.WORKGROUP:
+                return True
+            for field in block.fields:
+                if field.decorations.flags & _FEATURE_FLAGS:
+                    return True
+    return len(module.foreign) > 0
+
+
+def _has_new_scope(inst: Inst) -> bool:
+    """A rough test, which takes no heed of which literals are scopes."""
+    for literal in inst.literals:
+        is_new_scope = literal == ops.SCOPE_SUBGROUP or ops.SCOPE_INVOCATION < literal <= ops.SCOPE_SHADER_CALL
+        if is_new_scope or literal & ops.MEMORY_MODEL_SEMANTICS:
+            return True
+    return False
 
 
 @final
@@ -70,6 +119,7 @@ class _Survey:
     def __init__(self) -> None:
         self.needs_rules = False
         self.has_far_exit = False
+        self.has_features = False
 
     def visit(self, region: Region, breakable: Inst | None, loop: Inst | None) -> None:
         """`breakable` and `loop` are the innermost around the region."""
@@ -81,6 +131,9 @@ class _Survey:
             elif condition == _ON_FAR_EXITS:
                 if inst.target is not (breakable if inst.op is ops.BREAK else loop):
                     self.has_far_exit = True
+            elif condition >= _IN_A_FEATURE:
+                if condition == _IN_A_FEATURE or _has_new_scope(inst):
+                    self.has_features = True
             elif _holds(condition, inst):
                 self.needs_rules = True
 

@@ -21,6 +21,7 @@ from shadeloom.types.core import (
     HAS_STRUCT,
     I32,
     Array,
+    Kind,
     Pointer,
     Space,
     Struct,
@@ -30,7 +31,7 @@ from shadeloom.types.core import (
     pointer,
     without_arrays,
 )
-from shadeloom.types.decorations import NONUNIFORM
+from shadeloom.types.decorations import IN_HEAP, NONUNIFORM
 from shadeloom.types.foreign import MEMORY_ACCESS
 
 _MAX_INDICES: Final = 255
@@ -70,6 +71,11 @@ def write_access(code: Code, inst: Inst) -> int:
     if base.space is Space.INPUT or base.space is Space.OUTPUT:
         _use_members_on_path(code, base.pointee, args)
     elif base.space is not Space.FUNCTION:
+        root = args[0]
+        if isinstance(root, Variable) and root.decorations.flags & IN_HEAP:
+            from shadeloom.spirv.extended.heaps import write_heap_access
+
+            return write_heap_access(code, inst, root)
         _note_descriptor(code, inst, base)
     code.binary.check_limit(len(args) - 1, _MAX_INDICES, "indices in an access")
     return code.apply(opcodes.ACCESS_CHAIN, inst.type, args)
@@ -187,6 +193,10 @@ def write_atomic(code: Code, inst: Inst, spelling: Spelling) -> int:
         code.binary.refuse(f"SPIR-V has no '{inst.op.name}' for {type.name}")
     if type.bit_size == 64 and type.is_integer and not code.binary.as_declared:
         code.binary.require(capabilities.INT64_ATOMICS)
+    if type.kind is Kind.FLOAT:
+        from shadeloom.spirv.extended.write import allow_float_atomic
+
+        allow_float_atomic(code.binary, inst.op, type.bit_size)
     scope = ops.SCOPE_WORKGROUP if target.space is Space.WORKGROUP else ops.SCOPE_DEVICE
     ordering = inst.literals or (scope, _RELAXED_ORDER)
     operands = [code.id(args[0]), code.uint_id(ordering[0]), _semantics(code, ordering[1])]

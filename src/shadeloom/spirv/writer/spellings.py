@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from shadeloom.ir import ops
-from shadeloom.ir.op import BY_NAME, Op
+from shadeloom.ir.op import BY_NAME, ENDS_REGION, Op
 from shadeloom.spirv.tables import capabilities, glsl_std, opcodes
 from shadeloom.types.core import Kind, Type
 
@@ -27,6 +27,7 @@ IMAGE: Final = 9
 CONTROL: Final = 10
 LOWERED: Final = 11  # a pass has replaced it
 FOREIGN: Final = 12
+FEATURE: Final = 13  # `spirv.extended` writes it
 
 
 @final
@@ -75,6 +76,8 @@ _written_by(LOWERED, [ops.SAME])
 _written_by(CONTROL, [ops.IF, ops.SWITCH, ops.LOOP, ops.BLOCK, ops.WHILE, ops.YIELD, ops.BREAK, ops.CONTINUE])
 _written_by(CONTROL, [ops.RETURN, ops.DISCARD, ops.UNREACHABLE, ops.FOREIGN_END, ops.CALL])
 _written_by(FOREIGN, [ops.FOREIGN])
+_written_by(FEATURE, [op for op in BY_NAME.values() if op.feature])
+_written_by(CONTROL, [op for op in BY_NAME.values() if op.feature and op.effects & ENDS_REGION])
 _written_by(MEMORY, [ops.VAR, ops.STORE_SWIZZLE, ops.CONTROL_BARRIER, ops.MEMORY_BARRIER])
 _written_by(MEMORY, [ops.EMIT_VERTEX, ops.END_PRIMITIVE])
 _written_by(VALUE, [ops.UNDEF, ops.COPY, ops.CONSTRUCT, ops.SPLAT, ops.CONVERT, ops.BITCAST, ops.SCALE, ops.MATMUL])
@@ -212,10 +215,10 @@ _one(EXTENDED, ops.INTERPOLATE_AT_OFFSET, glsl_std.INTERPOLATE_AT_OFFSET, capabi
 _one(ATOMIC, ops.ATOMIC_LOAD, opcodes.ATOMIC_LOAD)
 _one(ATOMIC, ops.ATOMIC_STORE, opcodes.ATOMIC_STORE)
 _one(ATOMIC, ops.ATOMIC_EXCHANGE, opcodes.ATOMIC_EXCHANGE)
-_by_kind(ATOMIC, ops.ATOMIC_ADD, 0, opcodes.ATOMIC_I_ADD, opcodes.ATOMIC_I_ADD)
+_by_kind(ATOMIC, ops.ATOMIC_ADD, opcodes.ATOMIC_F_ADD_EXT, opcodes.ATOMIC_I_ADD, opcodes.ATOMIC_I_ADD)
 _by_kind(ATOMIC, ops.ATOMIC_SUB, 0, opcodes.ATOMIC_I_SUB, opcodes.ATOMIC_I_SUB)
-_by_kind(ATOMIC, ops.ATOMIC_MIN, 0, opcodes.ATOMIC_S_MIN, opcodes.ATOMIC_U_MIN)
-_by_kind(ATOMIC, ops.ATOMIC_MAX, 0, opcodes.ATOMIC_S_MAX, opcodes.ATOMIC_U_MAX)
+_by_kind(ATOMIC, ops.ATOMIC_MIN, opcodes.ATOMIC_F_MIN_EXT, opcodes.ATOMIC_S_MIN, opcodes.ATOMIC_U_MIN)
+_by_kind(ATOMIC, ops.ATOMIC_MAX, opcodes.ATOMIC_F_MAX_EXT, opcodes.ATOMIC_S_MAX, opcodes.ATOMIC_U_MAX)
 _by_kind(ATOMIC, ops.ATOMIC_AND, 0, opcodes.ATOMIC_AND, opcodes.ATOMIC_AND)
 _by_kind(ATOMIC, ops.ATOMIC_OR, 0, opcodes.ATOMIC_OR, opcodes.ATOMIC_OR)
 _by_kind(ATOMIC, ops.ATOMIC_XOR, 0, opcodes.ATOMIC_XOR, opcodes.ATOMIC_XOR)

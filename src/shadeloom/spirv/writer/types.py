@@ -24,7 +24,9 @@ from shadeloom.spirv.writer.built_ins import member_built_in
 from shadeloom.spirv.writer.items import ItemWriter
 from shadeloom.types.constants import uint_constant
 from shadeloom.types.core import (
+    HAS_ENCODED_FLOAT,
     HAS_FOREIGN,
+    HAS_REFERENCE,
     U32,
     UNSIZED,
     Array,
@@ -33,11 +35,13 @@ from shadeloom.types.core import (
     Kind,
     Matrix,
     Pointer,
+    Reference,
     Scalar,
     Space,
     Struct,
     Type,
     Vector,
+    pointer,
     without_arrays,
 )
 from shadeloom.types.decorations import MEMORY_FLAGS, RELAXED, UNSET
@@ -45,6 +49,7 @@ from shadeloom.types.opaque import Dim, Texture
 
 _MAX_MEMBERS: Final = 16_383
 _MAX_DEPTH: Final = 255
+_MAY_LEAD_BACK: Final = HAS_FOREIGN | HAS_REFERENCE
 
 _STORAGE_BUFFER_EXTENSIONS: Final = ["SPV_KHR_storage_buffer_storage_class", "SPV_KHR_variable_pointers"]
 
@@ -80,7 +85,7 @@ class Types(ItemWriter):
         found = self._type_ids.get(type)
         if found is not None:
             return found
-        if type.contents & HAS_FOREIGN and type not in self._ordered:
+        if type.contents & _MAY_LEAD_BACK and type not in self._ordered:
             self.declare_in_order(type)
             return self.type_id(type)
         id = self._declare(type)
@@ -88,16 +93,18 @@ class Types(ItemWriter):
         return id
 
     def declare_in_order(self, root: Node) -> None:
-        """Declare something foreign after all that it needs, which may be a long chain or lead back to it."""
+        """Declare a reference or a foreign thing after all it needs, which may be a long chain or lead back to it."""
         nodes = unseen_dependencies(root, self._ordered)
         for node in nodes:
-            if isinstance(node, ForeignType):
+            if isinstance(node, ForeignType) or isinstance(node, Reference):
                 self.type_id(node)
-            elif not isinstance(node, Type) and not node.type.contents & HAS_FOREIGN:
+            elif not isinstance(node, Type) and not node.type.contents & _MAY_LEAD_BACK:
                 self.value_id(node)
         for node in nodes:
             if isinstance(node, ForeignType) and forward_pointee(node) is not None:
                 self._complete_pointer(node)
+            elif isinstance(node, Reference) and forward_pointee(node) is not None:
+                self._define_reference(node, self.type_id(node))
         for node in nodes:
             if not isinstance(node, Type):  # only now can it be of a pointer type that was named ahead
                 self.value_id(node)
@@ -142,6 +149,8 @@ class Types(ItemWriter):
         is_storage = type.kind is Kind.IMAGE
         dim, for_texture, for_storage = _DIMS[type.dim]
         binary.require(for_storage if is_storage else for_texture)
+        if type.result.bit_size == 64:
+            binary.require(capabilities.INT64_IMAGE_EXT)
         if type.arrayed and type.dim is Dim.CUBE:
             binary.require(capabilities.IMAGE_CUBE_ARRAY if is_storage else capabilities.SAMPLED_CUBE_ARRAY)
         if type.arrayed and type.multisampled and is_storage:
@@ -163,6 +172,8 @@ class Types(ItemWriter):
         if isinstance(type, Scalar):
             return self._declare_scalar(type)
         if isinstance(type, Vector):
+            if type.rows > 4:
+                self.binary.require(capabilities.LONG_VECTOR_EXT)
             return self._new_type(opcodes.TYPE_VECTOR, [self.type_id(type.scalar), type.rows])
         if isinstance(type, Matrix):
             return self.unique_type(opcodes.TYPE_MATRIX, [self.type_id(type.column), type.columns])
@@ -175,13 +186,42 @@ class Types(ItemWriter):
             return self.unique_type(opcodes.TYPE_SAMPLED_IMAGE, [image]) if self.has_sampler(type) else image
         if isinstance(type, ForeignType):
             return self._declare_foreign(type)
+        if isinstance(type, Reference):
+            return self._declare_reference(type)
         if type.kind is Kind.SAMPLER:
             return self.unique_type(opcodes.TYPE_SAMPLER, [])
         if type.kind is Kind.ATOMIC_UINT:
             self.binary.require(capabilities.ATOMIC_STORAGE)
             return self.type_id(U32)
-        assert type.kind is Kind.VOID
-        return self._new_type(opcodes.TYPE_VOID, [])
+        return self._new_type(opcodes.TYPE_VOID, []) if type.kind is Kind.VOID else self._declare_extended(type)
+
+    def _declare_extended(self, type: Type) -> int:
+        from shadeloom.spirv.extended.types import declare_extended_type
+
+        return declare_extended_type(self, type)
+
+    def _declare_reference(self, type: Reference) -> int:
+        from shadeloom.spirv.extended.types import allow_addresses
+
+        allow_addresses(self.binary)
+        if forward_pointee(type) is not None:
+            return self._new_type(opcodes.TYPE_FORWARD_POINTER, [enums.STORAGE_CLASS_PHYSICAL_STORAGE_BUFFER])
+        if not type.stride:
+            return self.type_id(pointer(Space.PHYSICAL, type.pointee))
+        return self._define_reference(type, self.binary.new_id())
+
+    def _define_reference(self, type: Reference, id: int) -> int:
+        """Without a stride, it also serves for the pointers that `deref` gives."""
+        operands = [enums.STORAGE_CLASS_PHYSICAL_STORAGE_BUFFER, self.type_id(type.pointee)]
+        self.binary.put(self.binary.globals, opcodes.TYPE_POINTER, [id, *operands])
+        if type.stride:
+            self.binary.annotate(id, WHOLE, decorations.ARRAY_STRIDE, type.stride)
+        else:
+            self._by_words.setdefault((opcodes.TYPE_POINTER, 0, *operands), id)
+        block = type.pointee
+        if isinstance(block, Struct) and block.is_block:
+            self.decorate_block(block, decorations.BLOCK)
+        return id
 
     def _declare_foreign(self, type: ForeignType) -> int:
         item = type.foreign[0]
@@ -205,7 +245,9 @@ class Types(ItemWriter):
         if type.kind is Kind.BOOL:
             return self._new_type(opcodes.TYPE_BOOL, [])
         is_float = type.kind is Kind.FLOAT
-        if type.bit_size != 32 and self.binary.source_version == UNSET:  # a source may have it for storage only
+        if type.contents & HAS_ENCODED_FLOAT:
+            return self._declare_extended(type)
+        if type.bit_size != 32 and self.binary.source_version == UNSET and type not in self.binary.only_stored:
             self.binary.require((_FLOAT_CAPABILITIES if is_float else _INTEGER_CAPABILITIES)[type.bit_size])
         if is_float:
             return self._new_type(opcodes.TYPE_FLOAT, [type.bit_size])

@@ -43,7 +43,7 @@ def write_value(code: Code, inst: Inst, spelling: Spelling) -> int:
     if op is ops.SELECT:
         return _select(code, inst)
     if op is ops.BITCAST:
-        return code.apply(opcodes.COPY_OBJECT if args[0].type is type else opcodes.BITCAST, type, args)
+        return code.apply(_bitcast_opcode(args[0].type, type), type, args)
     if op is ops.COPY:
         return _copy(code, inst)
     if op is ops.INSERT:
@@ -73,6 +73,14 @@ def _splat(code: Code, type: Type, scalar: int) -> int:
     return result
 
 
+def _bitcast_opcode(source: Type, type: Type) -> int:
+    if source is type:
+        return opcodes.COPY_OBJECT
+    if type.kind is Kind.REFERENCE and source is U64:
+        return opcodes.CONVERT_U_TO_PTR
+    return opcodes.CONVERT_PTR_TO_U if source.kind is Kind.REFERENCE and type is U64 else opcodes.BITCAST
+
+
 def _product_opcode(left: Type, right: Type) -> int:
     if not left.is_matrix:
         return opcodes.VECTOR_TIMES_MATRIX
@@ -94,10 +102,10 @@ def _convert(code: Code, source: Type, type: Type, value: int) -> int:
         # OpUConvert gives only unsigned integers.
         resized = code.compute(opcodes.U_CONVERT, with_scalar(type, _UNSIGNED[type.bit_size]), [value])
         return code.compute(opcodes.BITCAST, type, [resized])
-    return code.compute(_conversion_opcode(source, type), type, [value])
+    return code.compute(conversion_opcode(source, type), type, [value])
 
 
-def _conversion_opcode(source: Type, type: Type) -> int:
+def conversion_opcode(source: Type, type: Type) -> int:
     if source.kind is Kind.FLOAT:
         if type.kind is Kind.FLOAT:
             return opcodes.F_CONVERT

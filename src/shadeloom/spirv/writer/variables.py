@@ -30,7 +30,7 @@ from shadeloom.types.core import (
     Struct,
     without_arrays,
 )
-from shadeloom.types.decorations import FLAT, MEMORY_FLAGS, NONUNIFORM, NOPERSPECTIVE, PATCH, RELAXED, UNSET
+from shadeloom.types.decorations import FLAT, IN_HEAP, MEMORY_FLAGS, NONUNIFORM, NOPERSPECTIVE, PATCH, RELAXED, UNSET
 from shadeloom.types.opaque import Texture
 
 _MAX_GLOBALS: Final = 65_535
@@ -45,6 +45,11 @@ def write_variables(declarations: Declarations, module: Module, lines: Lines | N
             stages[variable] = entry.stage
     for variable in module.variables:
         binary.pos = variable.pos
+        if variable.decorations.flags & IN_HEAP:
+            from shadeloom.spirv.extended.heaps import declare_heap
+
+            variable.mark = declare_heap(declarations, variable)
+            continue
         _declare(declarations, variable, lines)
         _decorate_block(declarations, variable)
         declarations.annotate_items(variable.mark, WHOLE, variable.decorations.foreign)

@@ -1,0 +1,31 @@
+"""The names of what only some targets have. `feature_survey` finds which of them a module uses."""
+
+from __future__ import annotations
+
+from typing import Final
+
+SUBGROUPS: Final = "subgroup operations"
+BUFFER_REFERENCES: Final = "buffer references"
+MEMORY_MODEL: Final = "the Vulkan memory model"
+FLOAT_ATOMICS: Final = "atomic arithmetic on floats"
+MESH_SHADING: Final = "mesh shading"
+ACCELERATION_STRUCTURES: Final = "acceleration structures"
+RAY_TRACING: Final = "ray tracing pipelines"
+RAY_QUERIES: Final = "ray queries"
+DEMOTION: Final = "demotion to a helper invocation"
+BARYCENTRICS: Final = "inputs that are not interpolated"
+INTERLOCK: Final = "fragment interlock"
+SPARSE_TEXTURES: Final = "sparse textures"
+LEVEL_CLAMPS: Final = "a least level in a lookup"
+VARIABLE_OFFSETS: Final = "texel offsets that are not constant"
+CLOCKS: Final = "shader clocks"
+DEBUG_OUTPUT: Final = "debug output"
+INTEGER_DOT_PRODUCTS: Final = "integer dot products"
+COOPERATIVE_MATRICES: Final = "cooperative matrices"
+EXPECTATIONS: Final = "expectations and assumptions"
+SPLIT_BARRIERS: Final = "split barriers"
+TILE_IMAGES: Final = "tile images"
+LONG_VECTORS: Final = "vectors of more than four components"
+ENCODED_FLOATS: Final = "bfloat16 and 8-bit floats"
+DESCRIPTOR_HEAPS: Final = "descriptor heaps"
+SHARED_BLOCKS: Final = "blocks in workgroup memory"
