@@ -79,7 +79,7 @@ def test_every_case_checks_something():
 def test_every_op_is_spelled_lowered_or_refused():
     named = [BY_NAME[name] for name in f"{STATEMENTS} {LOWERED}".split()]
     handled = {*SPELLINGS, *OPERATORS, *STRUCTURAL_OPS, *POLYFILLS, *ATOMIC_OPS, *FOREIGN_OPS, *named}
-    assert handled == set(BY_NAME.values())
+    assert handled == {op for op in BY_NAME.values() if not op.feature}
 
 
 def test_every_function_that_is_spelled_is_reserved():

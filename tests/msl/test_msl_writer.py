@@ -72,4 +72,4 @@ def test_every_op_is_spelled_lowered_or_refused():
         *refusals.REFUSED_OPS,
     }
     assert ops.ADD in handled
-    assert [name for name, op in BY_NAME.items() if op not in handled] == []
+    assert [name for name, op in BY_NAME.items() if op not in handled and not op.feature] == []

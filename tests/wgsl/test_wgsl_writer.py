@@ -71,6 +71,7 @@ def test_every_op_is_spelled_lowered_or_refused():
     lowered += [ops.SAME, ops.UNDEF, ops.STORE_SWIZZLE, ops.ARRAY_LENGTH, ops.DISCARD, ops.UNREACHABLE]
     lowered += [ops.CONTROL_BARRIER, ops.MEMORY_BARRIER]
     refused = [*refusals.MISSING_OPS, *refusals.SUBGROUP_OPS, *refusals.FOREIGN_OPS]
+    refused += [op for op in BY_NAME.values() if op.feature]
     assert set(BY_NAME.values()) == {*SPELLINGS, *OPERATORS, *STRUCTURAL_OPS, *statements, *lowered, *refused}
 
 

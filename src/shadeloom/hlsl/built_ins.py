@@ -26,7 +26,7 @@ from shadeloom.text.intrinsics import intrinsic
 from shadeloom.types.constants import constant
 from shadeloom.types.core import F32, I32, U32, Field, Space, Struct, Value, array, vector
 from shadeloom.types.decorations import SAMPLE, Decorations
-from shadeloom.types.layout import Layouts, Rule
+from shadeloom.types.layouts import Layouts, Rule
 
 _DISPATCH_VALUES: Final = {"NumWorkgroups": ("num_workgroups", vector(U32, 3))}
 _DRAW_VALUES: Final = {

@@ -34,7 +34,7 @@ from shadeloom.types.core import (
     vector,
     without_arrays,
 )
-from shadeloom.types.layout import round_up
+from shadeloom.types.layouts import round_up
 
 _NO_FIT: Final = -1
 

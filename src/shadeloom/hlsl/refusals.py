@@ -6,6 +6,7 @@ from typing import Final
 
 from shadeloom.hlsl.models import Model
 from shadeloom.ir import ops
+from shadeloom.ir.feature_survey import refuse_features
 from shadeloom.ir.module import EntryPoint, Function, Inst, Module, Stage, Variable, default_of
 from shadeloom.ir.walk import instructions
 from shadeloom.passes.resources.numbers import name_of
@@ -55,6 +56,7 @@ def refuse_unsupported(module: Module, model: Model) -> None:
         message = f"the target 'hlsl' does not write '{entry.stage}' shaders"
         model.report.unsupported("unsupported-stage", entry.function.pos, message).hint("the target 'spirv' does")
         model.report.finish()
+    refuse_features(module, model.report, "HLSL")
     _check_items(entry.foreign, entry.function.pos, model)
     for variable in module.variables:
         _check_variable(variable, model)

@@ -38,7 +38,7 @@ from shadeloom.types.core import (
     without_arrays,
 )
 from shadeloom.types.decorations import COHERENT, VOLATILE, Decorations
-from shadeloom.types.layout import Layouts, Rule
+from shadeloom.types.layouts import Layouts, Rule
 
 _SIZES_BLOCK: Final = "BufferSizes"
 

@@ -7,6 +7,7 @@ from typing import Final
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.dependencies import Node, unseen_dependencies
+from shadeloom.ir.feature_survey import refuse_features
 from shadeloom.ir.module import EntryPoint, Inst, Module, Stage, Variable
 from shadeloom.ir.walk import instructions, reached_globals
 from shadeloom.msl.versions import Version
@@ -52,12 +53,17 @@ def drop_debug_output(module: Module, version: Version) -> None:
         version.report.warning("debug-dropped", inst.pos, f"this instruction of {name} is left out of the MSL")
         return inst
 
+    def drop_printf(builder: Builder, inst: Inst) -> Value | None:
+        version.report.warning("debug-dropped", inst.pos, "this debugPrintfEXT is left out of the MSL")
+        return inst
+
     for function in module.functions:
-        rewrite(function, {ops.FOREIGN: drop})
+        rewrite(function, {ops.FOREIGN: drop, ops.DEBUG_PRINTF: drop_printf})
 
 
 def refuse_contents(module: Module, version: Version) -> None:
     """Only what the entry point reaches counts, and its outputs: nothing else is written."""
+    refuse_features(module, version.report, "MSL")
     reached = reached_globals(module.entry_points[0].function)
     seen: set[Node] = set()
     for variable in module.variables:

@@ -9,6 +9,7 @@ from typing import Final
 
 from shadeloom.diagnostics import Report
 from shadeloom.ir import ops
+from shadeloom.ir.feature_survey import refuse_features
 from shadeloom.ir.module import Inst, Module, Stage, Variable
 from shadeloom.ir.op import Op
 from shadeloom.ir.walk import instructions
@@ -56,6 +57,8 @@ def refuse_stage(module: Module, report: Report) -> None:
     entry = module.entry_points[0]
     if entry.stage not in _STAGES:
         lacks(report, "stage", entry.function.pos, f"{entry.stage} stage")
+    else:
+        refuse_features(module, report, "WGSL")
 
 
 def refuse_missing_features(module: Module, report: Report) -> None:

@@ -64,7 +64,7 @@ def test_every_op_is_spelled_lowered_or_refused():
         ops.BLOCK,
     }
     spelled = {*OPERATORS, *STRUCTURAL_OPS, *statements, ops.SAME, ops.COMBINE, ops.ARRAY_LENGTH}
-    rest = {op for op in BY_NAME.values() if not op.effects & ENDS_REGION} - lowered - spelled
+    rest = {op for op in BY_NAME.values() if not op.effects & ENDS_REGION and not op.feature} - lowered - spelled
     assert rest == {ops.FOREIGN}
 
 

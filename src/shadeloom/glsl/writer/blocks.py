@@ -14,7 +14,7 @@ from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Module, Variable
 from shadeloom.passes.resources.moves import Move, apply_moves
 from shadeloom.types.core import Array, Matrix, Space, Struct, Type, Value, without_arrays
-from shadeloom.types.layout import Layouts, Rule, round_up
+from shadeloom.types.layouts import Layouts, Rule, round_up
 
 _OFFSETS: Final = gate("440")
 _SCALAR_LAYOUT: Final = gate("EXT_scalar_block_layout vulkan")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from shadeloom.diagnostics import Report
-from shadeloom.glsl.features import STAGE_NAMES, gate
+from shadeloom.glsl.features import gate
 from shadeloom.glsl.keywords import KEYWORDS
 from shadeloom.glsl.writer.aggregates import is_const_expression
 from shadeloom.glsl.writer.builtin_variables import Builtins
@@ -14,7 +14,8 @@ from shadeloom.glsl.writer.target import DESKTOP_ONLY, MODERN, Target
 from shadeloom.ir import ops
 from shadeloom.ir.builder import pointee_of
 from shadeloom.ir.dependencies import Node, unseen_dependencies
-from shadeloom.ir.module import Inst, Module, SpecConstant, SpecOp, Stage, Variable
+from shadeloom.ir.feature_survey import refuse_features
+from shadeloom.ir.module import CLASSIC_STAGES, Inst, Module, SpecConstant, SpecOp, Stage, Variable
 from shadeloom.ir.walk import instructions
 from shadeloom.types.constants import Constant, ForeignConstant
 from shadeloom.types.core import (
@@ -69,8 +70,10 @@ def refuse_foreign(module: Module, report: Report) -> None:
     """What only SPIR-V has."""
     entry = module.entry_points[0]
     found: list[tuple[int, str]] = [(entry.function.pos, item.name) for item in entry.foreign]
-    if entry.stage not in STAGE_NAMES:
+    if entry.stage not in CLASSIC_STAGES:
         found = [(entry.function.pos, f"the stage '{entry.stage}'")]
+    else:
+        refuse_features(module, report, "GLSL")
     for variable in module.variables:
         if variable.space not in _SPACES or variable.pointee.contents & HAS_FOREIGN:
             found.append((variable.pos, f"a {variable.space} variable of type {variable.pointee.name}"))

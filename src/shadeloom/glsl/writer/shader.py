@@ -35,7 +35,7 @@ def print_shader(shader: Lowered, target: Target) -> Written:
             name = block_names[variable] if variable in shader.blocks else names.of(variable)
             shader.reflector.add(variable, name, field_name=names.field)
     code = "\n\n".join(["\n".join(lines) for lines in paragraphs]) + "\n"
-    return Written(code, "main", shader.reflector.finish())
+    return Written(code, "main", shader.reflector.finish(names.of))
 
 
 @final
