@@ -4,11 +4,13 @@ Each `if`, `loop`, `switch` and `block` becomes a header that declares a merge b
 else, so that its test is free to branch. A `block` is a switch with only a default. Where nothing branches to a merge
 block, it is written as OpUnreachable, and the rest of its region is left out. In a continuing region the rest stays,
 since every loop needs its back edge.
+
+In an optimised module, `phis` takes over the local variables, and a loop's header also holds a test without branches.
 """
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
 
 from shadeloom.ir import ops
 from shadeloom.ir.module import DONT_FLATTEN, DONT_UNROLL, FLATTEN, UNROLL, Function, Inst, Parameter, Region
@@ -21,10 +23,13 @@ from shadeloom.spirv.writer.foreign import write_foreign
 from shadeloom.spirv.writer.images import combination_of
 from shadeloom.spirv.writer.instructions import annotate_result, write_instruction
 from shadeloom.spirv.writer.source import Lines
-from shadeloom.spirv.writer.spellings import SPELLINGS
+from shadeloom.spirv.writer.spellings import SPELLINGS, Spelling
 from shadeloom.types.core import VOID, Pointer, Space
 from shadeloom.types.decorations import RELAXED
 from shadeloom.types.foreign import FUNCTION_CONTROL, LOOP_CONTROL
+
+if TYPE_CHECKING:
+    from shadeloom.spirv.writer.phis import Phis
 
 _MAX_PARAMETERS: Final = 255
 _MAX_LOCALS: Final = 524_287
@@ -44,6 +49,7 @@ class FunctionWriter:
         self.block = 0  # the label of the open block; 0 once it has ended
         self.reached: set[int] = set()  # the labels that something branches to
         self.continuing_depth = 0
+        self.phis: Phis | None = None
 
     def write(self, function: Function) -> None:
         binary = self.binary
@@ -54,12 +60,18 @@ class FunctionWriter:
         binary.put(binary.functions, opcodes.LABEL, [self.block])
         code.words = []
         code.variables = []
+        if code.is_optimized:
+            from shadeloom.spirv.writer.phis import Phis
+
+            self.phis = Phis(code, function)
         self._region(function.body)
         if self.block and function.type is VOID:
             self._end(opcodes.RETURN, [])
         elif self.block:
             self._end(opcodes.RETURN_VALUE, [code.begin(opcodes.UNDEF, function.type, 0)])
         code.put(opcodes.FUNCTION_END, [])
+        if self.phis is not None:
+            self.phis.finish()
         binary.pos = function.pos
         binary.check_limit(len(code.variables) // _WORDS_OF_A_LOCAL, _MAX_LOCALS, "variables in a function")
         binary.functions.extend(code.variables)
@@ -101,6 +113,8 @@ class FunctionWriter:
             binary.pos = inst.pos
             if self.lines is not None:
                 self.lines.put(self.code.words, inst.pos)
+            if self.phis is not None and self.phis.absorb(inst):
+                continue
             spelling = SPELLINGS[inst.op.number]
             if spelling.form == spellings.CONTROL:
                 result = self._control(inst)
@@ -136,6 +150,9 @@ class FunctionWriter:
         elif op is ops.FOREIGN_END:
             write_foreign(self.code, inst)
             self.block = 0
+        elif op.feature:
+            write_instruction(self.code, inst, Spelling(spellings.FEATURE))
+            self.block = 0
         elif op is ops.UNREACHABLE:
             self._end(opcodes.UNREACHABLE, [])
         return 0
@@ -155,6 +172,7 @@ class FunctionWriter:
         merge = self.binary.new_id()
         then_label = self.binary.new_id()
         else_label = self.binary.new_id() if inst.regions[1].insts else merge
+        self._expect(inst, [merge, else_label])
         code.put(opcodes.SELECTION_MERGE, [merge, _selection_control(inst.flags)])
         self._branch_if(code.id(inst.args[0]), then_label, else_label)
         incoming: list[int] = []
@@ -177,15 +195,21 @@ class FunctionWriter:
         header = binary.new_id()
         merge = inst.mark = binary.new_id()
         continue_target = binary.new_id()
-        start = binary.new_id()
+        test = inst.regions[0]
+        self._expect(inst, [header, merge, continue_target])
         self._branch(header)
-        self._label(header)
+        self._label(header, is_header=True)
+        tests_in_header = self.phis is not None and test.is_ended and not [each for each in test.insts if each.regions]
+        if tests_in_header:
+            self._region(test)
         control = self.code.declarations.optional_operands(inst.foreign, LOOP_CONTROL) or [_loop_control(inst.flags)]
         self.code.put(opcodes.LOOP_MERGE, [merge, continue_target, *control])
-        self._branch(start)
-        self._label(start)
-        self._region(inst.regions[0])
-        condition = self._condition(inst.regions[0])
+        if not tests_in_header:
+            start = binary.new_id()
+            self._branch(start)
+            self._label(start)
+            self._region(test)
+        condition = self._condition(test)
         if condition:
             body = binary.new_id()
             self._branch_if(condition, body, merge)
@@ -241,15 +265,29 @@ class FunctionWriter:
                 operands.append(label)
             case_count += len(region.labels)
         self.binary.check_limit(case_count, _MAX_CASES, "cases in a switch")
-        self.reached.add(operands[1])
+        self._expect(inst, [merge, *[label for label in labels if label]])
+        for label in [operands[1], *labels]:
+            self._reach(label)
         code.put(opcodes.SELECTION_MERGE, [merge, _selection_control(inst.flags)])
         self._end(opcodes.SWITCH, operands)
         return labels
 
-    def _label(self, label: int) -> None:
+    def _expect(self, owner: Inst, labels: list[int]) -> None:
+        if self.phis is not None:
+            self.phis.expect(owner, labels)
+
+    def _reach(self, label: int) -> None:
+        """The open block is about to branch there."""
+        self.reached.add(label)
+        if self.phis is not None:
+            self.phis.branch(self.block, label)
+
+    def _label(self, label: int, is_header: bool = False) -> None:
         self.code.words.append(2 << 16 | opcodes.LABEL)
         self.code.words.append(label)
         self.block = label
+        if self.phis is not None:
+            self.phis.arrive(label, is_header)
         if self.lines is not None:
             self.lines.forget()
 
@@ -261,11 +299,12 @@ class FunctionWriter:
     def _branch(self, label: int) -> None:
         """Does nothing if the block has ended."""
         if self.block:
-            self.reached.add(label)
+            self._reach(label)
             self._end(opcodes.BRANCH, [label])
 
     def _branch_if(self, condition: int, if_true: int, if_false: int) -> None:
-        self.reached.add(if_false)
+        self._reach(if_true)
+        self._reach(if_false)
         self._end(opcodes.BRANCH_CONDITIONAL, [condition, if_true, if_false])
 
     def _end(self, opcode: int, operands: list[int]) -> None:

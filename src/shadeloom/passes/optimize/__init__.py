@@ -1,0 +1,1 @@
+"""The optimiser. `pipeline` says which passes run, and in what order."""
