@@ -32,6 +32,7 @@ COLD_MODULES = [
     # Uncompiled classes inherit from it.
     "passes/resources/move.py",
     # Run once for each source.
+    "diagnostics/cursor.py",
     "diagnostics/disk.py",
     "diagnostics/opening.py",
     "diagnostics/saving.py",
@@ -40,6 +41,7 @@ COLD_MODULES = [
     "diagnostics/render.py",
     "diagnostics/spelling.py",
     # The IR's text form, which translation does not use, and its signatures, whose verdicts are remembered.
+    "ir/features.py",
     "ir/parser.py",
     "ir/printer.py",
     "ir/text/*",
@@ -47,6 +49,7 @@ COLD_MODULES = [
     # SPIR-V's text form and public classes.
     "spirv/text/*",
     "spirv/public/*",
+    "types/encoded_floats.py",
     "types/public/*",
     # Run only when an option asks for them.
     "glsl/shadertoy.py",
@@ -54,6 +57,8 @@ COLD_MODULES = [
     "spirv/extended/*",
     "passes/conventions.py",
     "passes/link/*",
+    "passes/optimize/algebra_table.py",
+    "passes/optimize/statistics.py",
     "passes/zero_variables.py",
     "passes/specialize*.py",
     "passes/strip.py",

@@ -12,6 +12,7 @@ from tools.oracles import Refused, load_library
 _KINDS = {"vert": 0, "frag": 1, "comp": 2, "geom": 3, "tesc": 4, "tese": 5, "task": 26, "mesh": 27}
 _KINDS |= {"rgen": 14, "rahit": 15, "rchit": 16, "rmiss": 17, "rint": 18, "rcall": 19}
 _TARGET_VULKAN = 0
+_FOR_PERFORMANCE = 2
 _Resolve = ctypes.CFUNCTYPE(c_void_p, c_void_p, c_char_p, c_int, c_char_p, c_size_t)
 _Release = ctypes.CFUNCTYPE(None, c_void_p, c_void_p)
 
@@ -50,6 +51,10 @@ class Compilation:
             library.shaderc_compile_options_add_macro_definition(
                 self._options, *_counted(name.encode()), *_counted(value.encode())
             )
+
+    def optimize(self) -> None:
+        """From now on, compile as `glslc -O` does."""
+        _library().shaderc_compile_options_set_optimization_level(self._options, _FOR_PERFORMANCE)
 
     def run(self) -> bytes:
         library = _library()
