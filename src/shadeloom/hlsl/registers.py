@@ -63,7 +63,8 @@ def pin_registers(resources: list[Variable], model: Model, render_targets: int) 
     slots = assign_registers(module, model, render_targets)
     for variable in resources:
         variable.decorations.slot = slots[variable].binding
-        variable.decorations.set = max(slots[variable].set, 0)
+        if variable.decorations.set != UNSET and model.has_spaces:
+            variable.decorations.set = slots[variable].set
     for texture, sampler in samplers.items():
         texture.decorations.sampler_slot = slots[sampler].binding
 

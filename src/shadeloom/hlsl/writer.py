@@ -17,6 +17,7 @@ from shadeloom.hlsl.printer import HlslPrinter
 from shadeloom.hlsl.refusals import refuse_unsupported, require_types
 from shadeloom.hlsl.registers import assign_registers, register_class
 from shadeloom.hlsl.rules import HlslRules
+from shadeloom.hlsl.semantics import semantic
 from shadeloom.hlsl.textures import index_resource_arrays, lower_textures
 from shadeloom.hlsl.words import is_reserved
 from shadeloom.ir.module import Module, Stage, Variable
@@ -67,8 +68,10 @@ def write_hlsl(module: Module, report: Report, *, version: str | None) -> Writte
             reflector.add(variable, names.of(declared), slots[declared], field_name=names.field)
     for member in wrapped.members:
         name = names.field(member.struct, member.index)
-        reflector.add_stage_variable(member.space, name, member.source_name, member.decorations)
-    return Written(code, names.of(module.entry_points[0].function), reflector.finish())
+        reflector.add_stage_member(
+            member, name, semantic(module.entry_points[0].stage, member.space, member.decorations)
+        )
+    return Written(code, names.of(module.entry_points[0].function), reflector.finish(names.of))
 
 
 def _lower_resources(module: Module, model: Model, aliases: dict[Variable, Variable]) -> Packing:

@@ -112,13 +112,13 @@ def _assign_names(module: Module) -> Names:
 def _reflect(
     module: Module, reflector: Reflector, printer: MslPrinter, slots: dict[Variable, Slot], wrapped: Wrapped
 ) -> Reflection:
-    """A resource that the code does not use has no index."""
+    """A resource that the code does not use has no index, unless it is pinned."""
     field_name = printer.types.field
     for variable in module.variables:
         if kind := slot_kind(variable):
-            slot = slots.get(variable, Slot(UNSET, UNSET, kind))
+            slot = slots.get(variable, Slot(UNSET, variable.decorations.slot, kind))
             reflector.add(variable, printer.names.of(variable), slot, field_name=field_name)
     for member in wrapped.members:
         name = field_name(member.struct, member.index)
-        reflector.add_stage_variable(member.space, name, member.source_name, member.decorations)
-    return reflector.finish()
+        reflector.add_stage_member(member, name)
+    return reflector.finish(printer.names.of)

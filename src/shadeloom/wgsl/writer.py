@@ -56,7 +56,7 @@ def write_wgsl(module: Module, report: Report) -> Written:
     names.assign()
     code = ModulePrinter(module, names, wrapped, padding).text(bodies)
     _reflect(module, wrapped, names, reflector)
-    return Written(code, names.of(module.entry_points[0].function), reflector.finish())
+    return Written(code, names.of(module.entry_points[0].function), reflector.finish(names.of))
 
 
 def _admit(module: Module, report: Report) -> None:
@@ -114,4 +114,4 @@ def _reflect(module: Module, wrapped: Wrapped, names: Names, reflector: Reflecto
         reflector.add(variable, names.of(variable), field_name=field_name)
     for member in wrapped.members:
         name = names.field(member.struct, member.index)
-        reflector.add_stage_variable(member.space, name, member.source_name, member.decorations)
+        reflector.add_stage_member(member, name)

@@ -27,8 +27,8 @@ def name_globals(module: Module, target: Target, builtins: Builtins) -> tuple[Na
     """Also gives each block's name, which is not that of its type: several blocks may share one."""
     names = Names(module, lambda word: _is_reserved(word, target))
     names.pin(module.entry_points[0].function, "main")
-    for function in _unavailable_functions(module, target):
-        names.pin(Value(VOID), function)
+    for word in (*_unavailable_functions(module, target), *module.avoided_names):
+        names.pin(Value(VOID), word)
     for variable, name in builtins.names.items():
         names.pin(variable, name)
         if isinstance(struct := without_arrays(variable.pointee), Struct):

@@ -19,14 +19,14 @@ from shadeloom.diagnostics import Report
 from shadeloom.ir.module import Module, Variable
 from shadeloom.passes.resources.numbers import LeafCounter, Numbers, name_of
 from shadeloom.types.core import Kind, Space, flat_length, without_arrays
-from shadeloom.types.decorations import UNSET
+from shadeloom.types.decorations import IN_HEAP, UNSET
 
 
 def assign_opengl_bindings(module: Module, report: Report) -> None:
     by_kind: dict[str, list[Variable]] = {}
     for variable in module.variables:
-        if _is_bound(variable):
-            by_kind.setdefault(_kind(variable), []).append(variable)
+        if is_bound(variable):
+            by_kind.setdefault(resource_kind(variable), []).append(variable)
     leaves = LeafCounter(only_opaque=True)
     for variables in by_kind.values():
         numbers = Numbers(report)
@@ -53,9 +53,9 @@ def separate_bindings(module: Module, report: Report) -> None:
         for variable in variables:
             binding = variable.decorations.binding
             owner = owners.setdefault(binding, variable)
-            if binding == UNSET or _kind(owner) == _kind(variable):
+            if binding == UNSET or resource_kind(owner) == resource_kind(variable):
                 continue
-            key = (binding, _kind(variable))
+            key = (binding, resource_kind(variable))
             if key not in moved:
                 moved[key] = numbers.take(1, variable)
             _move(variable, moved[key], owner, report)
@@ -72,15 +72,17 @@ def assign_vulkan_bindings(module: Module, report: Report) -> None:
                 decorations.binding = numbers.take(1, variable)
 
 
-def _is_bound(variable: Variable) -> bool:
+def is_bound(variable: Variable) -> bool:
+    if variable.decorations.flags & IN_HEAP or variable.space is Space.TILE_IMAGE:
+        return False
     return variable.space is Space.UNIFORM or variable.space is Space.STORAGE or variable.pointee.contains_opaque
 
 
-def _kind(variable: Variable) -> str:
+def resource_kind(variable: Variable) -> str:
     space = variable.space
     if space is Space.LOOSE:
         return "image" if without_arrays(variable.pointee).kind is Kind.IMAGE else "texture"
-    return "counter" if space is Space.COUNTER else "uniform block" if space is Space.UNIFORM else "storage block"
+    return "counter" if space is Space.COUNTER else "storage block" if space is Space.STORAGE else "uniform block"
 
 
 def _opengl_count(variable: Variable, leaves: LeafCounter) -> int:
@@ -92,7 +94,7 @@ def _opengl_count(variable: Variable, leaves: LeafCounter) -> int:
 def _by_set(module: Module) -> dict[int, list[Variable]]:
     sets: dict[int, list[Variable]] = {}
     for variable in module.variables:
-        if _is_bound(variable):
+        if is_bound(variable):
             set = variable.decorations.set
             sets.setdefault(0 if set == UNSET else set, []).append(variable)
     return sets
@@ -109,7 +111,7 @@ def _explicit_numbers(variables: list[Variable], report: Report) -> Numbers:
 def _move(variable: Variable, binding: int, owner: Variable, report: Report) -> None:
     old = variable.decorations.binding
     variable.decorations.binding = binding
-    message = f"the {_kind(variable)} '{name_of(variable)}' moves from binding {old} to binding {binding}"
+    message = f"the {resource_kind(variable)} '{name_of(variable)}' moves from binding {old} to binding {binding}"
     warning = report.warning("binding-moved", variable.pos, message)
-    warning.note(owner.pos, f"the {_kind(owner)} '{name_of(owner)}' keeps binding {old}")
+    warning.note(owner.pos, f"the {resource_kind(owner)} '{name_of(owner)}' keeps binding {old}")
     warning.hint("Vulkan has one series of bindings for all kinds of resource: give each a number of its own")

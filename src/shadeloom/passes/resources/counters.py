@@ -24,7 +24,7 @@ from shadeloom.passes.resources.moves import IntoBlock, Move, apply_moves
 from shadeloom.passes.resources.numbers import NUMBER_LIMIT
 from shadeloom.types.core import U32, Field, Space, Struct, arrayed_like, flat_length
 from shadeloom.types.decorations import UNSET, Decorations
-from shadeloom.types.layout import Layouts, Rule
+from shadeloom.types.layouts import Layouts, Rule
 
 COUNTER_BYTES: Final = 4
 

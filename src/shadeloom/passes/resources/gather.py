@@ -27,7 +27,7 @@ from shadeloom.passes.resources.moves import IntoBlock, Move, apply_moves
 from shadeloom.passes.resources.numbers import NUMBER_LIMIT
 from shadeloom.types.core import Field, Space, Struct
 from shadeloom.types.decorations import RELAXED, Decorations
-from shadeloom.types.layout import Layouts, Rule
+from shadeloom.types.layouts import Layouts, Rule
 
 DEFAULT_BLOCK_NAME: Final = "gl_DefaultUniformBlock"
 

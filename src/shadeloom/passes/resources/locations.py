@@ -16,7 +16,7 @@ from shadeloom.diagnostics import Report
 from shadeloom.ir.module import EntryPoint, Module, Stage, Variable
 from shadeloom.passes.resources.numbers import LeafCounter, Numbers
 from shadeloom.types.core import Array, Field, Space, Struct, Type, flat_length, without_arrays
-from shadeloom.types.decorations import PATCH, UNSET
+from shadeloom.types.decorations import PATCH, UNINTERPOLATED, UNSET
 
 
 def assign_stage_locations(module: Module, report: Report, vulkan: bool) -> None:
@@ -89,5 +89,7 @@ def is_per_vertex(variable: Variable, stage: Stage) -> bool:
     if variable.decorations.flags & PATCH or any(field.decorations.flags & PATCH for field in _members(variable)):
         return False
     if variable.space is Space.INPUT:
+        if stage is Stage.FRAG:
+            return variable.decorations.flags & UNINTERPOLATED != 0
         return stage is Stage.TESC or stage is Stage.TESE or stage is Stage.GEOM
     return stage is Stage.TESC or stage is Stage.MESH
