@@ -5,7 +5,7 @@ import re
 import pytest
 
 from shadeloom.types.core import F16, F32, F64, SCALARS, U8, Array, Field, Matrix, Struct, array, matrix, vector
-from shadeloom.types.layout import Layouts, Rule
+from shadeloom.types.layouts import Layouts, Rule
 
 # The type; then for std140, std430 and scalar the size/alignment, with the outermost stride or the members' offsets;
 # then how many locations it takes.

@@ -47,7 +47,7 @@ class Declared:
         self.name = variable.name
         self.source_name = variable.name
         self.space = variable.space
-        self.type = getattr(variable, "declared", None) or variable.pointee
+        self.type = variable.declared or variable.pointee
         self.element = without_arrays(self.type)
         self.decorations = variable.decorations.copy()
         self.initializer = variable.initializer

@@ -16,7 +16,7 @@ import numpy
 
 from shadeloom.reflect.records import unique_keys
 from shadeloom.reflect.sizes import as_vectors, footprint, stride_of
-from shadeloom.types.public import Array, Field, Int, Matrix, Struct, Type
+from shadeloom.types.public import Array, Field, Float, Int, Matrix, Struct, Type
 from shadeloom.types.public.numbers import Numbers
 
 _MOST_BYTES: Final = 2**31 - 1  # NumPy keeps an item's size in a C int
@@ -28,7 +28,8 @@ def scalar_dtype(type: Type) -> numpy.dtype[Any]:
         return numpy.dtype("<u8")
     if type.is_bool:
         return numpy.dtype("<u4")
-    letter = ("i" if type.scalar.signed else "u") if isinstance(type.scalar, Int) else "f"
+    scalar = type.scalar
+    letter = "f" if isinstance(scalar, Float) else "i" if isinstance(scalar, Int) and scalar.signed else "u"
     return numpy.dtype(f"<{letter}{type.bit_size // 8}")
 
 

@@ -44,7 +44,6 @@ from shadeloom.types.core import Field, Kind, Space, Struct, Type, Value, arraye
 from shadeloom.types.decorations import READONLY, UNSET, WRITEONLY, Decorations
 from shadeloom.types.opaque import SHADOW_SAMPLER, Texture
 from shadeloom.types.public.convert import Converter, public_dim, public_scalar
-from shadeloom.types.public.parsing import ACCELERATION_STRUCTURE
 
 if TYPE_CHECKING:
     from shadeloom.passes import stage_io
@@ -110,11 +109,6 @@ class Reflector:
         field = Field(member.source_name, member.type, None, member.decorations)
         self._add_stage_variable(member.space, name, field, stages, semantic)
 
-    def add_stage_variable(self, space: Space, name: str, source_name: str, decorations: Decorations) -> None:
-        from shadeloom.types.core import F32, vector
-
-        self._add_stage_variable(space, name, Field(source_name, vector(F32, 4), None, decorations), ())
-
     def finish(self, name_of: Callable[[Value], str] | None = None) -> Reflection:
         """`name_of` gives the names in the code of constants and of the entry function, if they may have changed."""
         for (origin, name), texture in self._textures.items():
@@ -156,7 +150,7 @@ class Reflector:
 
     def _add_opaque(self, variable: Variable, bound: dict[str, Any], origin: Declared) -> None:
         element = without_arrays(variable.pointee)
-        type = bound["type"] = self._types.of(element)
+        bound["type"] = self._types.of(element)
         if isinstance(element, Texture):
             is_image = element.kind is Kind.IMAGE and not element.is_subpass
             texture = self._textures[origin, variable.name] = _texture(variable, element, bound, is_image)
@@ -168,7 +162,7 @@ class Reflector:
             self._groups["counters"].append(
                 records.Counter(**bound, offset=number_or_none(variable.decorations.offset))
             )
-        elif type == ACCELERATION_STRUCTURE:
+        elif element.kind is Kind.ACCELERATION_STRUCTURE:
             self._groups["acceleration_structures"].append(records.Resource(**bound))
 
     def _add_stage_variables(

@@ -33,10 +33,12 @@ def vector_extent(unit: int, length: int, rule: Rule) -> tuple[int, int]:
         return unit * length, unit
     if rule is Rule.VEC4:
         return unit * length, 16
-    alignment = unit
-    while alignment < unit * length:
-        alignment *= 2
-    return alignment if rule is Rule.OPENCL else unit * length, alignment
+    if rule is Rule.OPENCL:
+        size = unit
+        while size < unit * length:
+            size *= 2
+        return size, size
+    return unit * length, unit * (length if length < 3 else 4)
 
 
 @final

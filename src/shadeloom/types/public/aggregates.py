@@ -51,8 +51,9 @@ class Array(Type):
         if length is not None:
             length = whole_number("the length of a sized array", length, 1)
         self._define({"element": element, "length": length}, stride=whole_number("a stride", stride))
-        base, bracket, inner = element.name.partition("[") if element.is_array else (element.name, "", "")
-        self._derive(name=f"{base}[{length or ''}]{bracket}{inner}", is_unsized=length is None)
+        innermost = element.without_arrays
+        inner_lengths = element.name.removeprefix(innermost.name)
+        self._derive(name=f"{innermost.name}[{length or ''}]{inner_lengths}", is_unsized=length is None)
         self._derive(is_nested_array=element.is_array, is_leaf=not (element.is_array or element.has_fields))
 
     @property

@@ -5,15 +5,16 @@ from __future__ import annotations
 from typing import Final
 
 from shadeloom.types import core, decorations, opaque, public
+from shadeloom.types.public.numbers import VECTOR_SIZES
 from shadeloom.types.public.opaque import COMPARABLE_DIMS
-from shadeloom.types.public.parsing import ACCELERATION_STRUCTURE
+from shadeloom.types.public.placing import byte_width
 
 _SCALARS: Final = {scalar: public.scalar(scalar.name.removesuffix("_t")) for scalar in core.SCALARS}
 _FLAGS: Final = ("centroid", "sample", "patch", "readonly", "writeonly", "coherent", "volatile", "restrict")
 
 
 class Converter:
-    """Converts each type once. A specialised array has its default length."""
+    """Converts each type once. A specialised array has its default length, and a long vector becomes an array."""
 
     def __init__(self) -> None:
         self._known: dict[core.Type, public.Type] = {}
@@ -27,6 +28,9 @@ class Converter:
         if isinstance(type, core.Matrix):
             matrix = public.Matrix(public_scalar(type), columns=type.columns, rows=type.rows)
             return matrix.with_layout(type.stride, type.row_major) if type.stride else matrix
+        if type.is_vector and type.rows not in VECTOR_SIZES:
+            scalar = public_scalar(type)
+            return public.Array(scalar, type.rows, byte_width(scalar))
         if type.components:
             return public.vector(public_scalar(type), type.rows)
         if isinstance(type, core.Array):
@@ -43,7 +47,7 @@ class Converter:
 
 def public_scalar(type: core.Type) -> public.Scalar:
     assert isinstance(type.scalar, core.Scalar)
-    return _SCALARS[type.scalar]
+    return _SCALARS.get(type.scalar) or public.EncodedFloat(type.scalar.name)
 
 
 def public_dim(type: opaque.Texture) -> public.Dim:
@@ -83,8 +87,8 @@ def _texture(type: opaque.Texture) -> public.Type:
 
 
 def _foreign(type: core.Type) -> public.Type:
-    if type.name == "OpTypeAccelerationStructureKHR":
-        return ACCELERATION_STRUCTURE
+    if isinstance(type, core.Reference):
+        return public.Pointer(type.name or type.pointee.name or "void")
     if isinstance(type, core.ForeignType) and type.name == core.POINTER_TYPE:
         operands = type.foreign[0].operands if type.foreign else []
         targets = [operand.name for operand in operands if isinstance(operand, core.Type)]

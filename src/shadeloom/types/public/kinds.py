@@ -42,6 +42,7 @@ class Kind(_Numbered):
     SUBROUTINE = "subroutine"
     FUNCTION = "function"
     ERROR = "error"
+    ENCODED_FLOAT = "encoded_float"
     POINTER = "pointer"
     FOREIGN = "foreign"
 

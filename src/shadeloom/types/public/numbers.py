@@ -9,6 +9,7 @@ from shadeloom.types.public.frozen import checked_alignment, whole_number
 from shadeloom.types.public.kinds import Kind, member_of
 
 VECTOR_SIZES: Final = (2, 3, 4, 5, 8, 16)
+ENCODINGS: Final = {"bfloat16_t": (16, "bf16"), "floate5m2_t": (8, "fe5m2"), "floate4m3_t": (8, "fe4m3")}
 
 
 class Numbers(Type):
@@ -97,6 +98,21 @@ class Int(Scalar):
         self._name(stem + width, bits, stem[0] + width, f"{stem[0].upper()}{bits}")
 
 
+class EncodedFloat(Scalar):
+    """A float in another format than IEEE 754's: "bfloat16_t", "floate5m2_t" or "floate4m3_t". A host sees its bits."""
+
+    def __init__(self, name: str) -> None:
+        if name not in ENCODINGS:
+            raise ValueError(f"an encoded float is one of {', '.join(ENCODINGS)}, not {name!r}")
+        self._define({"name": name})
+        bits, prefix = ENCODINGS[name]
+        self._derive(kind=Kind.ENCODED_FLOAT, bit_size=bits, _prefix=prefix, _constant=f"EncodedFloat({name!r})")
+        self._shape(self, name, 1, 1)
+
+    def with_bits(self, bits: int) -> Self:
+        raise ValueError(f"{self} has no other width")
+
+
 class Vector(Numbers):
     """Two or more scalars. Only the column of a row-major matrix has a `stride`, between its components."""
 
@@ -133,7 +149,7 @@ class Matrix(Numbers):
         self, scalar: Scalar, *, columns: int, rows: int, stride: int = 0, row_major: bool = False, alignment: int = 0
     ) -> None:
         _check_scalar(scalar)
-        if not isinstance(scalar, Float):
+        if not isinstance(scalar, Float | EncodedFloat):
             raise ValueError(f"a matrix is made of floating-point numbers, not of {scalar}")
         columns, rows = whole_number("columns", columns), whole_number("rows", rows)
         if not (2 <= columns <= 4 and 2 <= rows <= 4):

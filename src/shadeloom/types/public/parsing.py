@@ -14,10 +14,23 @@ from typing import Final, NoReturn
 from shadeloom.types.public.aggregates import Array, Field, Struct
 from shadeloom.types.public.base import Type
 from shadeloom.types.public.kinds import Dim
-from shadeloom.types.public.numbers import F32, F64, I32, I64, SCALARS, U32, U64, VECTOR_SIZES, Float, Matrix, Vector
+from shadeloom.types.public.numbers import (
+    ENCODINGS,
+    F32,
+    F64,
+    I32,
+    I64,
+    SCALARS,
+    U32,
+    U64,
+    VECTOR_SIZES,
+    EncodedFloat,
+    Float,
+    Matrix,
+    Vector,
+    vector,
+)
 from shadeloom.types.public.opaque import ATOMIC_UINT, VOID, Foreign, Image, SampledTexture, Sampler, Texture
-
-ACCELERATION_STRUCTURE: Final = Foreign("accelerationStructureEXT")
 
 _TOKEN: Final = r"//[^\n]*|/\*.*?\*/|(\w+|\S)"
 _PRECISIONS: Final = {"highp": "high", "mediump": "medium", "lowp": "low"}
@@ -37,8 +50,10 @@ def parse(text: str, structs: Iterable[Type] = ()) -> Type:
 
 @cache
 def _built_in() -> dict[str, Type]:
-    types: list[Type] = [VOID, ATOMIC_UINT, ACCELERATION_STRUCTURE, Sampler(), Sampler(True), *SCALARS]
-    types += [Vector(scalar, size) for scalar in SCALARS for size in VECTOR_SIZES]
+    types: list[Type] = [VOID, ATOMIC_UINT, Foreign("accelerationStructureEXT"), Sampler(), Sampler(True)]
+    types += [
+        vector(scalar, size) for scalar in (*SCALARS, *map(EncodedFloat, ENCODINGS)) for size in (1, *VECTOR_SIZES)
+    ]
     for dim, result, arrayed in product(Dim, (F32, I32, U32, I64, U64, VOID), (False, True)):
         for make in (SampledTexture, Texture, Image):
             with suppress(ValueError):
