@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 Linkable = Source | Shader | Sequence[Source | Shader]
 Bindings = Mapping[str, int | Sequence[int]]
 
-FEEDBACK_MODES: Final = ("interleaved", "separate")
+_FEEDBACK_MODES: Final = ("interleaved", "separate")
 _OWN_SET: Final = -1
 _LARGEST_NUMBER: Final = (1 << 31) - 1
 
@@ -182,8 +182,8 @@ def link_options(
     from shadeloom.passes.link import LinkOptions
     from shadeloom.passes.link.feedback import NEXT_BUFFER
 
-    if feedback_mode not in FEEDBACK_MODES:
-        raise unknown_choice("feedback mode", feedback_mode, FEEDBACK_MODES)
+    if feedback_mode not in _FEEDBACK_MODES:
+        raise unknown_choice("feedback mode", feedback_mode, _FEEDBACK_MODES)
     names = [feedback] if isinstance(feedback, str) else list(feedback or ())
     if not all(isinstance(name, str) for name in names):
         raise bad_option("feedback must be a list of names")

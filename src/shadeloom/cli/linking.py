@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import argparse
+from typing import TYPE_CHECKING
 
 from shadeloom.api.options import bad_option
-from shadeloom.api.program import FEEDBACK_MODES, Program, link_options, link_parts
 from shadeloom.cli.arguments import read_options, settings, source_of
+
+if TYPE_CHECKING:
+    from shadeloom.api.program import Program
 
 
 def add_link_arguments(parser: argparse.ArgumentParser, *, optional: bool = True) -> None:
@@ -17,7 +20,7 @@ def add_link_arguments(parser: argparse.ArgumentParser, *, optional: bool = True
     add("--binding", action="append", default=[], metavar="NAME=[SET:]N", help="when linking, bind a resource there")
     add("--separable", action="store_true", help="when linking, keep the varyings that no stage reads")
     add("--feedback", action="append", default=[], metavar="NAMES", help="when linking, capture these outputs: a,b")
-    add("--feedback-mode", choices=FEEDBACK_MODES, help="one buffer (default), or one for each")
+    add("--feedback-mode", metavar="MODE", help="interleaved (default), or separate for a buffer each")
 
 
 def refuse_stray_link_arguments(options: argparse.Namespace) -> None:
@@ -27,10 +30,12 @@ def refuse_stray_link_arguments(options: argparse.Namespace) -> None:
 
 
 def link_files(options: argparse.Namespace) -> Program:
+    from shadeloom.api.program import link_options, link_parts
+
     places = settings("--binding", "NAME=[SET:]N", options.binding)
     bindings = {name: _numbers(text) for name, text in places.items()}
     feedback = [name.strip() for names in options.feedback for name in names.split(",")]
-    linking = link_options(bindings, options.separable, feedback, options.feedback_mode or FEEDBACK_MODES[0])
+    linking = link_options(bindings, options.separable, feedback, options.feedback_mode or "interleaved")
     parts = [(source_of(file), None) for file in options.files]
     return link_parts(parts, options.language, read_options(options), linking)
 

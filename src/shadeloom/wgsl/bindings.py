@@ -16,12 +16,12 @@ from shadeloom.ir import ops
 from shadeloom.ir.builder import access_type
 from shadeloom.ir.module import Module, Variable
 from shadeloom.ir.walk import instructions, reached_globals
+from shadeloom.passes.resource_arrays import MOST_ELEMENTS
 from shadeloom.passes.resources.numbers import name_of
 from shadeloom.types.core import Kind, Space, flat_length, pointer, without_arrays
 from shadeloom.types.decorations import UNSET
 from shadeloom.wgsl.buffers import overlaid_buffers
 from shadeloom.wgsl.refusals import lacks
-from shadeloom.wgsl.resource_arrays import MOST_ELEMENTS
 from shadeloom.wgsl.resources import BOUND_SPACES, written_resource
 
 _SAMPLER_DISTANCE: Final = 100  # from its texture

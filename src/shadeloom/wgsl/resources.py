@@ -10,11 +10,11 @@ from shadeloom.ir.module import Inst, Module, Stage, Variable
 from shadeloom.ir.op import WRITES
 from shadeloom.ir.walk import instructions, reached_globals
 from shadeloom.passes.depth_textures import root_of
+from shadeloom.passes.resource_arrays import MOST_ELEMENTS
 from shadeloom.types.core import HAS_UNSIZED, UNSIZED, Array, Kind, Pointer, Space, Struct, without_arrays
 from shadeloom.types.decorations import READONLY, WRITEONLY
 from shadeloom.types.opaque import Dim, Texture
 from shadeloom.wgsl.refusals import lacks
-from shadeloom.wgsl.resource_arrays import MOST_ELEMENTS
 from shadeloom.wgsl.words import texel_formats
 
 BOUND_SPACES: Final = (Space.UNIFORM, Space.STORAGE, Space.LOOSE)

@@ -8,6 +8,7 @@ from shadeloom.passes.depth_textures import infer_depth_textures
 from shadeloom.passes.exits import lower_exits
 from shadeloom.passes.fallthrough import lower_fallthrough
 from shadeloom.passes.prune import prune
+from shadeloom.passes.resource_arrays import is_resource_array, split_resource_arrays
 from shadeloom.passes.resources import prepare_resources
 from shadeloom.passes.resources.parameters import bind_resource_parameters
 from shadeloom.passes.split_samplers import split_samplers
@@ -31,7 +32,6 @@ from shadeloom.wgsl.overrides import compute_spec_ops, fix_constants, name_unnam
 from shadeloom.wgsl.pointers import merge_aliased_arguments
 from shadeloom.wgsl.printer import WgslRules
 from shadeloom.wgsl.refusals import lacks, refuse_missing_features, refuse_stage, warn_of_precise
-from shadeloom.wgsl.resource_arrays import is_resource_array, split_resource_arrays
 from shadeloom.wgsl.resources import choose_access_modes, refuse_missing_resources
 from shadeloom.wgsl.texture_shapes import may_be_reshaped, reshape_textures
 from shadeloom.wgsl.uniformity import make_barriers_uniform

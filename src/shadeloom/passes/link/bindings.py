@@ -36,6 +36,7 @@ class Reservation(NamedTuple):
     kind: str
     length: int
     is_readonly: bool
+    instance: str
 
 
 @final
@@ -60,7 +61,10 @@ def assign_bindings(
     """Returns the table, by name. Of two resources with one name, the later has its stage before it: "frag:Params"."""
     _check_uniform_locations(resources, report)
     rows = _rows(resources, report)
-    table = _choose(rows, _override(rows, overrides, report), inherited, report)
+    # An override may be for a resource that only another variant has.
+    elsewhere = {name for key, each in inherited.items() for name in (key, each.instance)} - _names(rows).keys()
+    own = {name: place for name, place in overrides.items() if name not in elsewhere}
+    table = _choose(rows, _override(rows, own, report), inherited, report)
     for name, row in rows.items():
         for variable in row.declarations:
             variable.decorations.set, variable.decorations.binding = table[name]
@@ -79,7 +83,7 @@ def reserve_bindings(
         variable = rows[name].variable
         shape = (str(variable.space), str(without_arrays(variable.pointee).kind), flat_length(variable.pointee))
         is_readonly = variable.decorations.flags & READONLY != 0
-        reservations[name] = Reservation(place, stated[name], rows[name] in chosen, *shape, is_readonly)
+        reservations[name] = Reservation(place, stated[name], rows[name] in chosen, *shape, is_readonly, variable.name)
     return reservations
 
 
@@ -123,9 +127,14 @@ def _rows(resources: list[Resource], report: Report) -> dict[str, _Row]:
     return rows
 
 
+def _names(rows: dict[str, _Row]) -> dict[str, _Row]:
+    """A block can also be named by its instance."""
+    return {each.name: row for row in reversed(rows.values()) for each in row.declarations if each.name} | rows
+
+
 def _override(rows: dict[str, _Row], overrides: Mapping[str, Place], report: Report) -> list[_Row]:
-    """A block can also be named by its instance. A set of UNSET keeps the resource's own."""
-    names = {each.name: row for row in reversed(rows.values()) for each in row.declarations if each.name} | rows
+    """A set of UNSET keeps the resource's own."""
+    names = _names(rows)
     chosen: list[_Row] = []
     for name, (set, binding) in overrides.items():
         row = names.get(name)
@@ -138,6 +147,8 @@ def _override(rows: dict[str, _Row], overrides: Mapping[str, Place], report: Rep
         else:
             row.place = (row.set if set == UNSET else set, binding)
             chosen.append(row)
+            for variable in row.declarations:
+                variable.decorations.slot = variable.decorations.sampler_slot = UNSET
     return chosen
 
 

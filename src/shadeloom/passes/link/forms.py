@@ -104,14 +104,15 @@ def number_together(
 ) -> None:
     """Let a target `choose` the numbers in the decorations of the program's resources, each of which it sees once.
 
-    `series` tells apart what the target binds apart although the table does not.
+    `series` tells apart what the target binds apart although the table does not. What a source has pinned stays so.
     """
     groups: dict[Hashable, list[Variable]] = {}
     for module in modules:
         seen: set[Hashable] = set()
         for variable in module.variables:
             element = without_arrays(variable.pointee)
-            if variable.space in _BLOCK_SPACES or element.kind in _HANDLE_KINDS:
+            is_resource = variable.space in _BLOCK_SPACES or element.kind in _HANDLE_KINDS
+            if is_resource and variable.decorations.slot == UNSET:
                 own = variable.decorations
                 name = variable.name if own.binding == UNSET and variable.space is Space.LOOSE else ""
                 identity = (own.set, own.binding, name, variable.space, element.kind, series and series(variable))

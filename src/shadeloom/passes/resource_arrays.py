@@ -34,15 +34,17 @@ def is_resource_array(variable: Variable) -> bool:
     return variable.space in (Space.UNIFORM, Space.STORAGE, Space.LOOSE) and isinstance(variable.pointee, Array)
 
 
-def split_resource_arrays(module: Module) -> None:
+def split_resource_arrays(module: Module) -> dict[Value, list[Variable]]:
+    """Returns the elements of each array."""
     elements: dict[Value, list[Variable]] = {
         each: _elements(each) for each in module.variables if is_resource_array(each)
     }
     if not elements:
-        return
+        return elements
     module.variables = [element for variable in module.variables for element in elements.get(variable, [variable])]
     for function in module.functions:
         _Splitter(elements).split(function.body)
+    return elements
 
 
 def _elements(array: Variable) -> list[Variable]:
