@@ -8,6 +8,7 @@ from shadeloom.d3d9.lift.constants import Constants
 from shadeloom.d3d9.lift.flow import Lifter
 from shadeloom.d3d9.lift.interface import Interface
 from shadeloom.d3d9.lift.machine import Machine
+from shadeloom.d3d9.lift.products import Products
 from shadeloom.d3d9.lift.textures import Textures
 from shadeloom.d3d9.rules import check
 from shadeloom.d3d9.tokens import Program
@@ -51,9 +52,10 @@ def read_d3d9(
     prologue = Builder(main.body)
     prologue.pos = program.pos
     code = Region()
-    interface = Interface(program, survey, entry, prologue)
+    products = Products(module, program.profile.is_fixed_point)
+    interface = Interface(program, survey, entry, prologue, products)
     constants = Constants(program, survey, table, computed or {}, module, prologue)
-    machine = Machine(program.profile, Builder(code), constants, interface, module)
+    machine = Machine(program.profile, Builder(code), constants, interface, products)
     Lifter(program, survey, machine, Textures(machine, survey, table or [], sampler_types, module)).run(0)
     interface.store_outputs(machine.builder, machine.registers)
 

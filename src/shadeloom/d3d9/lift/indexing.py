@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from shadeloom.d3d9.lift.lanes import floats, gather
+from shadeloom.d3d9.lift.lanes import floats, gather, named
 from shadeloom.d3d9.lift.uniforms import REGISTER_SIZE, Member, UniformBlock, register_count
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder, pointee_of
@@ -100,8 +100,11 @@ class _Reader:
         type = pointee_of(address)
         if isinstance(type, Array):
             size = int_constant(type.stride // REGISTER_SIZE)
-            element = offset if size.integer == 1 else builder.binary(ops.DIV, offset, size)
-            rest = int_constant(0) if size.integer == 1 else builder.binary(ops.REM, offset, size)
+            element = offset
+            rest: Value = int_constant(0)
+            if size.integer > 1:
+                element = named(builder.binary(ops.DIV, offset, size), "element")
+                rest = builder.binary(ops.SUB, offset, builder.binary(ops.MUL, element, size))
             self._return_part(builder, builder.access(address, [element]), rest)
         elif isinstance(type, Struct):
             for position, field in enumerate(type.fields):

@@ -19,10 +19,10 @@ from shadeloom.d3d9.lift.lanes import (
     gather,
     named,
     padded,
-    saturate,
     select,
     spread,
 )
+from shadeloom.d3d9.lift.products import Products
 from shadeloom.d3d9.rules import Survey
 from shadeloom.d3d9.tokens import Instruction, Program, usage_of
 from shadeloom.ir import ops
@@ -46,11 +46,14 @@ _RASTERIZER_SEMANTICS: Final = ["POSITION0", "FOG0", "PSIZE0"]
 class Interface:
     """Fills the entry point's interface. Registers are given by their `registers.key`."""
 
-    def __init__(self, program: Program, survey: Survey, entry: EntryPoint, prologue: Builder) -> None:
+    def __init__(
+        self, program: Program, survey: Survey, entry: EntryPoint, prologue: Builder, products: Products
+    ) -> None:
         self._profile = program.profile
         self._declarations = survey.declarations
         self._entry = entry
         self._prologue = prologue
+        self._products = products
         self._inputs: dict[str, Variable] = {}
         self._varyings: list[Variable] = []
         for register, declarations in survey.declarations.items():
@@ -163,7 +166,7 @@ class Interface:
         if depth is not None:
             self._entry.modes["DepthReplacing"] = ()
             variable = self._add("gl_FragDepth", Space.OUTPUT, F32, "", "FragDepth")
-            builder.store(variable, saturate(builder, compact(builder, depth[:1])))
+            builder.store(variable, self._products.saturate(builder, compact(builder, depth[:1])))
 
     def _vertex_outputs(self, builder: Builder, registers: dict[int, list[Lane]]) -> dict[str, list[Lane]]:
         outputs: dict[str, list[Lane]] = {}
@@ -179,7 +182,7 @@ class Interface:
         for register in sorted(registers) if self._profile.major < 3 else []:
             kind, lanes = rg.kind_of(register), registers[register]
             if kind == rg.VERTEX_COLOR:
-                lanes = spread(saturate(builder, compact(builder, lanes)), 4)
+                lanes = spread(self._products.saturate(builder, compact(builder, lanes)), 4)
             if rg.RASTERIZER <= kind <= rg.OUTPUT:
                 outputs[self._semantic(register, None)] = lanes
         return outputs

@@ -7,11 +7,13 @@ from typing import Final, final
 
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
-from shadeloom.ir.module import Inst
+from shadeloom.ir.module import Function, Inst
 from shadeloom.types.constants import FALSE, Constant, Number, int_constant
 from shadeloom.types.core import F32, Value, vector
 
-_FINITE_OPS: Final = frozenset([ops.CLAMP, ops.NUMBER_CLAMP, ops.SIGN, ops.CONVERT])
+SATURATE: Final = "saturate"  # with a size, the name of a function of `products`
+
+_FINITE_OPS: Final = frozenset([ops.CLAMP, ops.SIGN, ops.CONVERT])
 _SELECTING_OPS: Final = frozenset([ops.EXTRACT, ops.SWIZZLE, ops.SPLAT, ops.CONSTRUCT, ops.SELECT, ops.NEG, ops.ABS])
 _DEEPEST_LOOK: Final = 3
 
@@ -128,14 +130,10 @@ def is_finite(value: Value, depth: int = 0) -> bool:
         return False
     if value.op in _SELECTING_OPS:
         return all(arg.type.scalar is not F32 or is_finite(arg, depth + 1) for arg in value.args)
+    if value.op is ops.CALL:
+        callee = value.args[0]
+        return isinstance(callee, Function) and callee.name[:-1] == SATURATE
     return value.op in _FINITE_OPS
-
-
-def saturate(builder: Builder, value: Value) -> Value:
-    """A NaN becomes 0."""
-    size = value.type.components
-    op = ops.CLAMP if is_finite(value) else ops.NUMBER_CLAMP
-    return builder.emit(op, value.type, [value, floats(0.0, size), floats(1.0, size)])
 
 
 def clamp(builder: Builder, value: Value, low: float, high: float) -> Value:

@@ -16,11 +16,9 @@ from shadeloom.d3d9.lift.lanes import (
     NO,
     ZERO,
     Lane,
-    clamp,
     compact,
     floats,
     named,
-    saturate,
     select,
     spread,
 )
@@ -29,7 +27,6 @@ from shadeloom.d3d9.profiles import Profile
 from shadeloom.d3d9.tokens import Instruction, Operand
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
-from shadeloom.ir.module import Module
 from shadeloom.types.constants import int_constant
 from shadeloom.types.core import Value
 
@@ -47,13 +44,13 @@ class Machine:
     """`registers` has the lanes of each that was written, by its `registers.key`. The others start as zero."""
 
     def __init__(
-        self, profile: Profile, builder: Builder, constants: Constants, interface: Interface, module: Module
+        self, profile: Profile, builder: Builder, constants: Constants, interface: Interface, products: Products
     ) -> None:
         self.profile = profile
         self.builder = builder
         self.constants = constants
         self.interface = interface
-        self.products = Products(module, profile.is_fixed_point)
+        self.products = products
         self.registers: dict[int, list[Lane]] = {}
         self.counter: Value = int_constant(0)  # `aL`
         # Values that the code since the last branch or loop has made, by what it made them from.
@@ -170,8 +167,7 @@ class Machine:
         if target.shift != 0:
             value = named(builder.binary(ops.MUL, value, floats(2.0**target.shift, value.type.components)), "scaled")
         if target.flags & rg.SATURATE:
-            is_finite = self.profile.is_fixed_point
-            value = named(clamp(builder, value, 0.0, 1.0) if is_finite else saturate(builder, value), "saturated")
+            value = named(self.products.saturate(builder, value), "saturated")
         return value
 
     def _write_lanes(self, register: int, mask: int, result: list[Lane], condition: Value | None) -> None:

@@ -4,7 +4,8 @@ Games count on that, so a product calls a small function unless its factors are 
 
     vec3 mul3(vec3 a, vec3 b) { return (b == 0 ? 0 : a) * (a == 0 ? 0 : b); }
 
-Each such function stands for one op of the IR, which `use_plain_products` puts in its place.
+Likewise a NaN saturates to zero. Each such function stands for one op of the IR, which `use_plain_products` puts in its
+place.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from shadeloom.d3d9.lift.cleanup import remove_unused
-from shadeloom.d3d9.lift.lanes import floats, is_finite, select
+from shadeloom.d3d9.lift.lanes import SATURATE, clamp, floats, is_finite, select
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Function, Module, Parameter
@@ -29,6 +30,7 @@ _SIGNATURES: Final = {
     ops.MIX: ["lerp", "a", "b", "amount"],
     ops.MATMUL: ["transform", "v", "m"],
     ops.NORMALIZE: ["normalize", "v"],
+    ops.CLAMP: [SATURATE, "x"],
 }
 
 
@@ -63,6 +65,13 @@ class Products:
     def normalize(self, builder: Builder, value: Value) -> Value:
         return self._call(builder, ops.NORMALIZE, value.type, [value])
 
+    def saturate(self, builder: Builder, value: Value) -> Value:
+        if self._is_fixed_point or is_finite(value):
+            return clamp(builder, value, 0.0, 1.0)
+        if isinstance(value, Constant):
+            return self._calculate(builder, ops.CLAMP, value.type, [value])
+        return self._call(builder, ops.CLAMP, value.type, [value])
+
     def _product(self, builder: Builder, op: Op, type: Type, a: Value, b: Value) -> Value:
         if self._is_fixed_point or a is b or _is_harmless(a) or _is_harmless(b) or (is_finite(a) and is_finite(b)):
             return builder.emit(op, type, [a, b])
@@ -88,6 +97,10 @@ class Products:
         a = args[0]
         if op is ops.NORMALIZE:
             return self.multiply(builder, a, builder.unary(ops.INVERSE_SQRT, self.dot(builder, a, a)))
+        if op is ops.CLAMP:
+            zero = floats(0.0, type.components)
+            positive = select(builder, builder.compare(ops.GT, a, zero), a, zero)
+            return builder.binary(ops.MIN, positive, floats(1.0, type.components))
         b = args[1]
         if op is ops.MATMUL:
             columns = [self.dot(builder, a, builder.extract(b, index)) for index in range(b.type.columns)]
@@ -118,4 +131,6 @@ def use_plain_products(module: Module) -> None:
         if plain is not None:
             inst.op = plain
             inst.args = inst.args[1:]
+        if plain is ops.CLAMP:
+            inst.args += [floats(0.0, inst.type.components), floats(1.0, inst.type.components)]
     remove_unused(module, main)
