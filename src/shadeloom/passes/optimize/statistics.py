@@ -8,6 +8,7 @@ from shadeloom.ir import ops
 from shadeloom.ir.module import Inst, Module
 from shadeloom.ir.op import CONVERGENT, ENDS_REGION
 from shadeloom.ir.walk import instructions
+from shadeloom.passes.optimize.mentions import is_mention
 
 _KINDS: Final = ("arithmetic", "composite", "memory", "texture", "atomic", "barrier", "control", "call", "other")
 _OPS_BY_KIND: Final = {
@@ -24,7 +25,9 @@ def count_instructions(module: Module) -> dict[str, int]:
     listed = {name: kind for kind, names in _OPS_BY_KIND.items() for name in names.split()}
     counts = dict.fromkeys(_KINDS, 0)
     for function in module.functions:
-        for inst in instructions(function.body):
+        first = function.body.insts[:1]
+        unprinted = 1 + len(first[0].regions[0].insts) if first and is_mention(first[0]) else 0
+        for inst in instructions(function.body)[unprinted:]:
             counts[listed.get(inst.op.name) or _kind_of(inst)] += 1
     counts["total"] = sum(counts.values())
     return counts
