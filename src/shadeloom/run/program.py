@@ -1,0 +1,197 @@
+"""Prepares functions to be run: each instruction becomes a closure over the numbers of its slots.
+
+A slot is used again as soon as its value is dead. That frees the value's arrays, so that the next ones take their
+place in the processor's cache.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Final, TypeAlias
+
+from shadeloom.diagnostics import Report
+from shadeloom.ir.module import Function, Inst, Region, Variable, default_of
+from shadeloom.ir.op import Op
+from shadeloom.run import arithmetic, atomics, composites, control, lookups, memory, stages, subgroups, vectors
+from shadeloom.run.checks import Checks
+from shadeloom.run.lanes import Parts
+from shadeloom.run.machine import Machine, Step
+from shadeloom.run.shapes import Shapes
+from shadeloom.run.storage import MOST_LEAVES_IN_CELL
+from shadeloom.run.survey import MOVES, Survey
+from shadeloom.types.constants import ForeignConstant
+from shadeloom.types.core import HAS_NO_CONSTANTS, Kind, Pointer, Space, Type, Value
+
+Builders: TypeAlias = dict[Op, Callable[["Program", Inst], Step]]
+
+_MOST_LEAVES_IN_VALUE: Final = 1 << 16
+_MOST_LEAVES_IN_VARIABLE: Final = 1 << 24
+_SPACES: Final = frozenset(
+    [
+        *(Space.PRIVATE, Space.INPUT, Space.OUTPUT, Space.WORKGROUP),
+        *(Space.UNIFORM, Space.STORAGE, Space.PUSH_CONSTANT, Space.LOOSE, Space.COUNTER),
+    ]
+)
+
+
+class Program:
+    """Some functions and all that they call. It keeps nothing of a run, so machines can share it.
+
+    Raises UnsupportedError for what cannot be run.
+    """
+
+    def __init__(self, roots: list[Function], report: Report, checked: bool, finds_unset_reads: bool) -> None:
+        self.shapes = Shapes()
+        self.survey = Survey()
+        self.initial_slots: list[Any] = []  # constants are in place
+        self.bodies: dict[Function, Step] = {}
+        self.owners: list[Inst] = []  # the branches and loops around what is being prepared
+        self.leaves_per_lane = 0
+        self._report = report
+        self._slots: dict[Value, int] = {}
+        self._free: list[int] = []
+        needs = [self.survey.add(root) for root in roots]
+        self.is_convergent = any(each.is_convergent for each in needs)
+        reached = {value: None for each in needs for value in each.inputs}
+        self.variables = [value for value in reached if isinstance(value, Variable)]
+        self.checks = Checks(self, finds_unset_reads) if checked else None
+        for function in self.survey.functions:  # each comes after those that it calls
+            self.function, self._free = function, []
+            self.bodies[function] = control.function_body(self, function)
+            for parameter in function.parameters:
+                self.slot(parameter)
+        for variable in self.variables:
+            self.slot(variable)
+            if variable.space not in _SPACES or variable.pointee.contents & HAS_NO_CONSTANTS:
+                self.refuse(variable.pos, f"the variable '{variable.name}'")
+        report.finish()
+
+    def slot(self, value: Value) -> int:
+        if value not in self._slots:
+            self._slots[value] = len(self.initial_slots)
+            known = default_of(value)
+            if known is not None:
+                self._check_size(known.type, _MOST_LEAVES_IN_VALUE, self.function.pos, "value")
+            elif isinstance(value, ForeignConstant):
+                self.refuse(self.function.pos, f"a constant of type {value.type.name}")
+            self.initial_slots.append(() if known is None else self.shapes.parts_of(known))
+        return self._slots[value]
+
+    def reserve(self, type: Type, pos: int, sharers: int = 1) -> Parts | None:
+        """Count a variable that so many lanes share. Returns its zeros, if it is small enough for a cell."""
+        leaves = self._check_size(type, _MOST_LEAVES_IN_VARIABLE, pos, "variable")
+        self.leaves_per_lane += leaves // sharers
+        return self.shapes.of(type).zeros if leaves <= MOST_LEAVES_IN_CELL else None
+
+    def refuse(self, pos: int, what: str) -> None:
+        self._report.unsupported("cannot-run", pos, f"the executor cannot run {what}")
+
+    @contextmanager
+    def inside(self, owner: Inst) -> Iterator[None]:
+        self.owners.append(owner)
+        yield
+        self.owners.pop()
+
+    def region(self, region: Region) -> Step:
+        steps = [self._instruction(inst) for inst in region.insts]
+        cost = sum(inst.op not in MOVES for inst in region.insts)
+
+        def run(machine: Machine) -> bool:
+            machine.steps += cost
+            for step in steps:
+                if step(machine):
+                    return True
+            return False
+
+        return run
+
+    def pure(self, inst: Inst, kernel: Callable[..., Any]) -> Step:
+        """The step that gives the instruction the value of `kernel(*operands)`."""
+        target, sources = self.slot(inst), [self.slot(arg) for arg in inst.args]
+        first = sources[0] if sources else 0
+
+        def unary(machine: Machine) -> None:
+            slots = machine.slots
+            slots[target] = kernel(slots[first])
+
+        def general(machine: Machine) -> None:
+            slots = machine.slots
+            slots[target] = kernel(*[slots[source] for source in sources])
+
+        return unary if len(sources) == 1 else general
+
+    def action(self, inst: Inst, kernel: Callable[..., Any]) -> Step:
+        """The same, for `kernel(machine, *operands)`."""
+        target, sources = self.slot(inst), [self.slot(arg) for arg in inst.args]
+
+        def step(machine: Machine) -> None:
+            slots = machine.slots
+            slots[target] = kernel(machine, *[slots[source] for source in sources])
+
+        return step
+
+    def _instruction(self, inst: Inst) -> Step:
+        """An instruction with regions reads its operands all along, so its result cannot take the slot of one."""
+        dead = [self.slot(value) for value in self.survey.last_uses.get(inst, [])]
+        if not inst.regions:
+            self._free += dead
+        if self._free and inst.type.kind is not Kind.VOID:
+            self._slots[inst] = self._free.pop()
+        if not isinstance(inst.type, Pointer):
+            leaves = self._check_size(inst.type, _MOST_LEAVES_IN_VALUE, inst.pos, "value")
+            self.leaves_per_lane += leaves if leaves > MOST_LEAVES_IN_CELL else 0
+        step = self._build(inst)
+        if inst.regions:
+            self._free += dead
+        return step
+
+    def _build(self, inst: Inst) -> Step:
+        builder = BUILDERS.get(inst.op)
+        if builder is None or any(_is_beyond_numbers(value.type) for value in [inst, *inst.args]):
+            self.refuse(inst.pos, f"'{inst.foreign[0].name if inst.foreign and builder is None else inst.op.name}'")
+            return lambda machine: None
+        step = builder(self, inst)
+        return step if self.checks is None else self.checks.around(inst, step)
+
+    def _check_size(self, type: Type, limit: int, pos: int, what: str) -> int:
+        leaves = self.shapes.count(type)
+        if leaves > limit:
+            self._report.limit(pos, f"a {what} of type {type.name} is past the executor's limit of {limit:,} numbers")
+        return leaves
+
+
+def _is_beyond_numbers(type: Type) -> bool:
+    if isinstance(type, Pointer):
+        return type.space is Space.PHYSICAL
+    return type.contents & HAS_NO_CONSTANTS != 0
+
+
+def _componentwise(program: Program, inst: Inst) -> Step:
+    function = arithmetic.component_function(inst.op, inst.args[0].type.is_integer)
+    if len(inst.args) != 2:
+        return program.pure(inst, lambda *operands: tuple(map(function, *operands)))
+    target, left, right = program.slot(inst), program.slot(inst.args[0]), program.slot(inst.args[1])
+
+    def on_scalars(machine: Machine) -> None:
+        slots = machine.slots
+        slots[target] = (function(slots[left][0], slots[right][0]),)
+
+    def on_vectors(machine: Machine) -> None:
+        slots = machine.slots
+        slots[target] = tuple(map(function, slots[left], slots[right]))
+
+    return on_scalars if inst.type.is_scalar else on_vectors
+
+
+BUILDERS: Final[Builders] = {
+    **dict.fromkeys(arithmetic.OPS, _componentwise),
+    **dict.fromkeys(vectors.OPS, lambda program, inst: program.pure(inst, vectors.kernel_of(inst))),
+    **atomics.BUILDERS,
+    **composites.BUILDERS,
+    **control.BUILDERS,
+    **lookups.BUILDERS,
+    **memory.BUILDERS,
+    **stages.BUILDERS,
+    **subgroups.BUILDERS,
+}
