@@ -13,7 +13,7 @@ from shadeloom.api.archives import Archive, open_archive
 from shadeloom.api.formats import Target, find_target
 from shadeloom.api.interpreter import COMPILE_SETTINGS
 from shadeloom.api.options import WriteOptions, bad_option
-from shadeloom.api.shader import load_source
+from shadeloom.api.shader import Shader, load_shader_or_functions
 from shadeloom.cli.arguments import (
     add_source_arguments,
     add_write_arguments,
@@ -47,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, console: Console) -> None:
-    """Inputs that go to one destination make one document there."""
+    """Inputs that go to one destination make one document there. A file gets it only if none of them failed."""
     if not options.link:
         refuse_stray_link_arguments(options)
     target = _choose_target(options)
@@ -64,7 +64,7 @@ def run(options: argparse.Namespace, console: Console) -> None:
         except (CompileError, UnsupportedError) as error:
             console.fail(error)
     for destination, document in documents.items():
-        if document.parts:
+        if len(document.parts) == document.expected or (document.parts and destination == STANDARD_OUTPUT):
             write_output(destination, document.text(), make_folder=destination != options.output)
 
 
@@ -97,6 +97,8 @@ def _reflect_program(options: argparse.Namespace, target: str | None, console: C
     from shadeloom.reflect.merge import merge_reflections
 
     program = link_files(options)
+    for shader in program.shaders.values():
+        _refuse_to_overwrite(shader, options)
     if target is None:
         console.show(program.warnings)
         return program.reflection
@@ -118,7 +120,8 @@ def _add_file(
             console.fail(error)
         document.add_archive(name, archive, has_target=target is not None)
         return
-    shader = load_source(NamedSource(name, data), options.language, read_options(options))
+    shader = load_shader_or_functions(NamedSource(name, data), options.language, read_options(options))
+    _refuse_to_overwrite(shader, options)
     if options.format == "shadercross":
         from shadeloom.api.sdl import shadercross_json
 
@@ -128,6 +131,14 @@ def _add_file(
     described = shader if target is None else shader.compile(target, **write_keywords(options))
     console.show(described.warnings)
     document.add(name, described.reflection)
+
+
+def _refuse_to_overwrite(shader: Shader, options: argparse.Namespace) -> None:
+    """A shader may well include a `.h` file."""
+    disk = shader._sources.disk
+    inputs = [path for path in (options.header, *(disk.texts if disk else ())) if path is not None]
+    if options.output is not None and os.path.realpath(options.output) in map(os.path.realpath, inputs):
+        raise bad_option(f"the output '{options.output}' would overwrite an input")
 
 
 class _Document:

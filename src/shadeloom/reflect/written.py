@@ -21,7 +21,7 @@ since that is what the host must bind.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Final, final
 
 from shadeloom.ir.interface import Interface
@@ -76,8 +76,10 @@ class Slot:
 
 @final
 class Reflector:
-    def __init__(self, module: Module | Interface) -> None:
+    def __init__(self, module: Module | Interface, dropped: Mapping[Variable, Value | None] | None = None) -> None:
+        """`dropped` has the initial values that a pass may have taken off uniforms, since the target has none."""
         self._module = module
+        self._dropped = dropped or {}
         self._declarations = Declarations(module if isinstance(module, Interface) else Interface(module))
         self._types = Converter()
         self._nested: dict[tuple[Struct, Type | None, tuple[str, ...]], Members] = {}
@@ -137,7 +139,7 @@ class Reflector:
             stages=origin.stages(),
             type=self._types.of(variable.pointee),
             location=number_or_none(variable.decorations.location),
-            default=initial_value(origin.initializer, self._types),
+            default=initial_value(origin.initializer or self._dropped.get(variable), self._types),
             register=origin.decorations.register or None,
         )
         self._groups["uniforms"].append(uniform)
