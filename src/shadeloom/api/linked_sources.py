@@ -78,7 +78,7 @@ class _Reader:
     def __init__(self, language: str | None, options: ReadOptions) -> None:
         self.language = language
         self.options = options
-        self.disk = Disk(options.include_roots)
+        self.disk = options.open_disk()
         self.shaders: list[tuple[Shader, list[Stage]]] = []
         self.errors: list[Error] = []
         self._stageless: list[tuple[Input, Error]] = []

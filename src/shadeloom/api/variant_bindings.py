@@ -8,6 +8,7 @@ from shadeloom.api.options import ReadOptions, WriteOptions
 from shadeloom.api.program import Program, link_options, link_parts
 from shadeloom.api.shader import Shader
 from shadeloom.diagnostics import CompileError, Report, SourceMap
+from shadeloom.diagnostics.opening import Source
 from shadeloom.passes.link import LinkOptions, variants
 from shadeloom.passes.link.bindings import Reservation
 
@@ -31,8 +32,14 @@ def make_table(
         return None
 
 
-def link_variant(shaders: Sequence[Shader], linking: LinkOptions | None, table: BindingTable | None) -> Program:
+def link_variant(
+    sources: Sequence[Source],
+    language: str | None,
+    reading: ReadOptions,
+    linking: LinkOptions | None,
+    table: BindingTable | None,
+) -> Program:
     """Without `linking`, it is a lone shader, which keeps its whole interface."""
     own = linking or link_options(separable=True)
     inheriting = LinkOptions(own.bindings, table or {}, own.separable, own.feedback)
-    return link_parts([(shader, None) for shader in shaders], None, ReadOptions(), inheriting)
+    return link_parts([(source, None) for source in sources], language, reading, inheriting)

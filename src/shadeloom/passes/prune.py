@@ -24,6 +24,7 @@ from shadeloom.ir import ops
 from shadeloom.ir.module import Function, Inst, Module, Region
 from shadeloom.ir.op import ENDS_REGION, WRITES
 from shadeloom.ir.walk import reached_globals
+from shadeloom.passes.optimize.mentions import is_mention
 from shadeloom.types.core import Space, Value
 
 
@@ -58,7 +59,7 @@ def _sweep(region: Region, used: set[Value]) -> None:
     """Walking backwards meets every use of a value before the value."""
     kept: list[Inst] = []
     for inst in reversed(region.insts):
-        for inner in reversed(inst.regions):
+        for inner in reversed(() if is_mention(inst) else inst.regions):
             _sweep(inner, used)
         if inst in used or _has_effect(inst):
             used.update(inst.args)
