@@ -57,6 +57,7 @@ COLD_MODULES = [
     "spirv/extended/*",
     "passes/conventions.py",
     "passes/link/*",
+    "passes/resource_arrays.py",
     "passes/optimize/algebra_table.py",
     "passes/optimize/statistics.py",
     "passes/zero_variables.py",

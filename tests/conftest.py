@@ -68,6 +68,11 @@ def llvmpipe():
 
 
 @pytest.fixture(scope="session")
+def build_tools():
+    return _oracle("build_tools")
+
+
+@pytest.fixture(scope="session")
 def metal():
     return _oracle("metal")
 

@@ -29,7 +29,7 @@ def summary(shader: Path, repeats: int) -> str:
             "shadeloom compile": [SHADELOOM, "compile", shader, "-o", output],
             "glslang -V": [find_program("glslang"), "-V", "--quiet", shader, "-o", output],
         }
-        _warm_up, *turns = [[_run(command) for command in commands.values()] for _ in range(repeats + 1)]
+        _warm_up, *turns = [[run_measured(command) for command in commands.values()] for _ in range(repeats + 1)]
     lines = []
     for name, runs in zip(commands, zip(*turns, strict=True), strict=True):
         milliseconds, mebibytes = zip(*runs, strict=True)
@@ -37,7 +37,7 @@ def summary(shader: Path, repeats: int) -> str:
     return format_table(["command", "median ms", "best ms", "peak MiB"], lines)
 
 
-def _run(command: list[str | Path]) -> tuple[float, float]:
+def run_measured(command: list[str | Path]) -> tuple[float, float]:
     """Return the milliseconds taken and the peak resident memory in MiB."""
     launch = [sys.executable, "-I", "-S", "-c", _LAUNCHER, *command]
     seconds, kibibytes = subprocess.run(launch, check=True, stdout=subprocess.PIPE).stdout.split()[-2:]

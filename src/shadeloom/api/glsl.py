@@ -46,6 +46,19 @@ def read_functions(source: Input, options: ReadOptions) -> Module | None:
     return read_glsl(tokens, report, stage=stage, entry=None, env=options.env, library=True)
 
 
+def read_tokens(source: Input, options: ReadOptions) -> Preprocessed | None:
+    """None for a Shadertoy file, whose tokens depend on which version turns out to suit it."""
+    file = source.add_text()
+    return None if "mainImage" in file.text else _preprocess(file, source.report, options, options.defines)
+
+
+def read_outline(source: Input, tokens: Preprocessed, stage: Stage | None, options: ReadOptions) -> Module:
+    """The module of tokens that have lost the bodies of their functions, and with them the evidence of the `stage`."""
+    report = Report(source.report.sources)
+    stage = _stage(report.sources.files[0], options) or (None if has_stage_pragma(source.text) else stage)
+    return read_glsl(tokens, report, stage=stage, entry=options.entry, env=options.env)
+
+
 def preprocess(source: Input, options: ReadOptions) -> str:
     tokens = _preprocess(source.add_text(), source.report, options, options.defines)
     source.report.finish()
@@ -74,6 +87,7 @@ def _preprocess(
         include_dirs=options.include_dirs,
         header=header,
         default_version=default_version,
+        forced_version=options.forced_version,
     )
 
 

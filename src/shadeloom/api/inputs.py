@@ -24,12 +24,12 @@ class Input:
         self.name, self.content = open_source(source)
         self.report = Report(sources)
         if isinstance(self.content, str):
-            self._text = self.content
+            self.text = self.content
         else:
             language = language or language_of_binary(self.content)
-            self._text = "" if language and LANGUAGES[language].is_binary else decode_text(self.content)
-        is_text = isinstance(source, str) or self._text.count("\0", 0, 1024) <= 1
-        self.language = language or language_of_text(self.name, self._text if is_text else "")
+            self.text = "" if language and LANGUAGES[language].is_binary else decode_text(self.content)
+        is_text = isinstance(source, str) or self.text.count("\0", 0, 1024) <= 1
+        self.language = language or language_of_text(self.name, self.text if is_text else "")
         self._check(isinstance(source, str), is_text)
 
     @property
@@ -42,19 +42,29 @@ class Input:
         return Input(NamedSource(self.name, self.content), self.language, self.report.sources)
 
     def add_text(self) -> SourceFile:
-        return self.report.sources.add(self.name, self._text)
+        return self.report.sources.add(self.name, self.text)
 
     def _check(self, is_str: bool, is_text: bool) -> None:
         row, report = LANGUAGES[self.language], self.report
-        if is_str and _looks_like_a_path(self._text):
+        if is_str and _looks_like_a_path(self.text):
             message = "this looks like a file name, but a str is the shader's text"
             error = report.error("source-is-path", self.add_text().base, message)
-            error.hint(f"to read the file, pass pathlib.Path({self._text!r})")
+            error.hint(f"to read the file, pass pathlib.Path({self.text!r})")
         elif not is_text and not row.is_binary:
-            self.add_text()
-            error = report.error("not-text", NO_POS, "this is neither text nor a known binary format")
-            error.hint("if it is UTF-16 text, save it with a byte-order mark, or as UTF-8")
+            self._refuse_binary()
         report.finish()
+
+    def _refuse_binary(self) -> None:
+        from shadeloom.api.archives import is_container, is_effect
+
+        self.report.sources.add(self.name, "")
+        if is_effect(self.data) or is_container(self.data):
+            kind, function = ("an effect", "load_effect") if is_effect(self.data) else ("a container", "load_container")
+            error = self.report.error("several-shaders", NO_POS, f"this is {kind}, which can hold several shaders")
+            error.hint(f"use `shadeloom unpack FILE -t TARGET -o DIR`, or shadeloom.{function}")
+        else:
+            error = self.report.error("not-text", NO_POS, "this is neither text nor a known binary format")
+            error.hint("if it is UTF-16 text, save it with a byte-order mark, or as UTF-8")
 
 
 def _looks_like_a_path(text: str) -> bool:

@@ -7,6 +7,7 @@ from typing import Any, Final, Self, SupportsFloat
 
 from shadeloom.api.stages import STAGE_NAMES, STAGES
 from shadeloom.diagnostics import Error, UnsupportedError, suggest
+from shadeloom.diagnostics.disk import Disk
 from shadeloom.diagnostics.opening import Source, open_source
 from shadeloom.diagnostics.report import error_without_source
 
@@ -83,6 +84,11 @@ class ReadOptions(_Options):
             for register, type in _items("sampler_types", sampler_types)
         }
         self.library = library
+        self.forced_version: tuple[int, str] | None = None  # GLSL's version and profile, whatever `#version` says
+        self.disk: Disk | None = None  # in place of the real one
+
+    def open_disk(self) -> Disk:
+        return self.disk or Disk(self.include_roots)
 
 
 class WriteOptions(_Options):
@@ -112,11 +118,7 @@ class WriteOptions(_Options):
         self.fast_math = _stages(fast_math)
         self.unroll = _choice("way to unroll", unroll, UNROLLING)
         self.warn_unset = _choice("mode of warn_unset", warn_unset or ("default" if optimize else "never"), WARN_UNSET)
-        self.constants = {
-            constant_key(key): _constant_value(key, value) for key, value in _items("constants", constants)
-        }
-        if constants and len(self.constants) < len(constants):
-            raise bad_option("the id of a specialisation constant is given twice")
+        self.constants = constant_values(constants)
         self.preset = None if preset is None else _choice("preset", preset, PRESETS)
         self.debug = debug
         self.strip = strip
@@ -128,6 +130,7 @@ class WriteOptions(_Options):
             str(name): _swizzle(swizzle) for name, swizzle in _items("attribute_swizzles", attribute_swizzles)
         }
         self.statistics = statistics
+        self.spirv_version: int | None = None  # a minor version, in place of that of the environment
 
     @property
     def has_conventions(self) -> bool:
@@ -169,6 +172,13 @@ def _swizzle(swizzle: object) -> str:
     if not isinstance(swizzle, str) or len(swizzle) != 4 or (swizzle.strip("xyzw") and swizzle.strip("rgba")):
         raise bad_option(f"{swizzle!r} is no swizzle", "write four letters, such as 'bgra' or 'zyxw'")
     return swizzle
+
+
+def constant_values(constants: Mapping[Any, Any] | None) -> dict[int | str, float]:
+    values = {constant_key(key): _constant_value(key, value) for key, value in _items("constants", constants)}
+    if constants and len(values) < len(constants):
+        raise bad_option("the id of a specialisation constant is given twice")
+    return values
 
 
 def constant_key(key: Any) -> int | str:

@@ -13,12 +13,14 @@ from shadeloom.api.options import Constants, Defines, FilePath, ReadOptions, Sam
 from shadeloom.api.pipeline import apply_options, apply_preset, warn_of_unset_reads
 from shadeloom.api.running import Runnable
 from shadeloom.diagnostics import NO_POS, CompileError, Diagnostic, Error, Report, SourceMap
-from shadeloom.diagnostics.disk import Disk
 from shadeloom.diagnostics.opening import Source, StandardInput, open_source
 
 if TYPE_CHECKING:
     from shadeloom.ir import Module
+    from shadeloom.ir.interface import Interface
     from shadeloom.reflect.records import Reflection
+
+    _Described = Reflection | Module | Interface
 
 
 class Output:
@@ -32,9 +34,7 @@ class Output:
         sdl_counts: With the preset "sdl3", the numbers that SDL's create-info structs need, by their fields' names.
     """
 
-    def __init__(
-        self, code: str | bytes, entry: str, warnings: list[Diagnostic], described: Reflection | Module
-    ) -> None:
+    def __init__(self, code: str | bytes, entry: str, warnings: list[Diagnostic], described: _Described) -> None:
         self.code = code
         self.entry = entry
         self.warnings = warnings
@@ -69,7 +69,7 @@ class Shader(Runnable):
         self._module = module
         self._sources = sources
         self._env = env
-        self._described: Reflection | Module = module
+        self._described: _Described = module
         self._library_module = module
         self._read_library: Callable[[], Module] | None = None
         self._lock = allocate_lock()
@@ -168,7 +168,13 @@ class Shader(Runnable):
             return Output(written.code, written.entry, [], written.reflection)
         env = "vulkan1.0" if options.preset and not self._env.startswith("vulkan") else self._env  # SDL's version
         code = target.write(module, report, env, options)
-        return Output(code, module.entry_points[0].name if module.entry_points else "", [], module)
+        return Output(code, module.entry_points[0].name if module.entry_points else "", [], _interface_of(module))
+
+
+def _interface_of(module: Module) -> Interface:
+    import shadeloom.ir.interface
+
+    return shadeloom.ir.interface.Interface(module)
 
 
 def _count_instructions(module: Module) -> dict[str, int]:
@@ -177,7 +183,7 @@ def _count_instructions(module: Module) -> dict[str, int]:
     return count_instructions(module)
 
 
-def _reflection_of(described: Reflection | Module) -> Reflection:
+def _reflection_of(described: _Described) -> Reflection:
     """A module is reflected when someone first asks, since few compiles need it."""
     from shadeloom.reflect import records, written
 
@@ -343,7 +349,7 @@ def open_input(
 ) -> Input:
     """Several sources can share one map of `sources`, so that a message can point into all of them."""
     sources = sources or SourceMap()
-    sources.disk = sources.disk or Disk(options.include_roots)
+    sources.disk = sources.disk or options.open_disk()
     return Input(source, language, sources)
 
 

@@ -8,6 +8,7 @@ from shadeloom.api.entry_points import choose_entry_point
 from shadeloom.api.options import ReadOptions, WriteOptions
 from shadeloom.diagnostics import Report, SourceMap
 from shadeloom.ir.module import Module
+from shadeloom.types.decorations import UNSET
 
 if TYPE_CHECKING:
     from shadeloom.api.inputs import Input
@@ -39,7 +40,8 @@ def _lift_spirv(flat: FlatModule, report: Report, options: ReadOptions) -> Modul
 def write_binary(module: Module, report: Report, env: str, options: WriteOptions) -> bytes:
     import shadeloom.spirv.writer
 
-    code = shadeloom.spirv.writer.write_spirv(module, report, env=env, debug=options.debug)
+    version = UNSET if options.spirv_version is None else options.spirv_version
+    code = shadeloom.spirv.writer.write_spirv(module, report, env=env, debug=options.debug, version=version)
     if options.strip:
         import shadeloom.spirv.strip
 

@@ -1,7 +1,6 @@
 """The arguments of every command that reads shaders."""
 
 import argparse
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Final
@@ -19,21 +18,11 @@ from shadeloom.api.options import (
     constant_key,
 )
 from shadeloom.api.stages import STAGE_NAMES
-from shadeloom.diagnostics.opening import Source, StandardInput
+from shadeloom.diagnostics.opening import Source, StandardInput, TypedPath
 
 _SAME_AS_KEYWORDS: Final = (
     "optimize unroll warn_unset debug strip preset flip_y depth_range half_pixel alpha_test".split()
 )
-
-
-class TypedPath(os.PathLike[str]):
-    """A path as it was typed. `pathlib` would tidy it, and is slow to import."""
-
-    def __init__(self, text: str) -> None:
-        self._text = text
-
-    def __fspath__(self) -> str:
-        return self._text
 
 
 def add_files(parser: argparse.ArgumentParser) -> None:

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 from typing import Final
 
 from shadeloom.api.formats import TARGETS, Target, find_target, target_of_file_name
 from shadeloom.api.options import WriteOptions, bad_option
-from shadeloom.api.shader import Output, compile_input, open_input, preprocess_input
+from shadeloom.api.shader import Output, Shader, compile_input, open_input, preprocess_input
 from shadeloom.cli.arguments import add_source_arguments, add_write_arguments, read_options, source_of, write_keywords
 from shadeloom.cli.console import Console
-from shadeloom.cli.depfile import make_rule
-from shadeloom.cli.writing import STANDARD_OUTPUT, choose_destinations, write_output
-from shadeloom.diagnostics import CompileError, SourceMap, UnsupportedError
+from shadeloom.cli.depfile import files_read, make_rule
+from shadeloom.cli.linking import add_link_arguments, link_files, refuse_stray_link_arguments
+from shadeloom.cli.writing import STANDARD_OUTPUT, choose_destinations, protect_inputs, write_output
+from shadeloom.diagnostics import CompileError, Error, SourceMap, UnsupportedError
 
 SUMMARY: Final = "compile shaders"
 
@@ -34,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--stats", action="store_true", help="print the number of instructions of each kind")
     add("--depfile", metavar="FILE", help="write the files that were read as a rule for Make or Ninja")
     add_write_arguments(parser)
+    add_link_arguments(parser)
     add_source_arguments(parser)
 
 
@@ -41,8 +42,12 @@ def run(options: argparse.Namespace, console: Console) -> None:
     reading = read_options(options)
     writing = WriteOptions(**write_keywords(options), statistics=options.stats)
     target = _choose_target(options, writing)
+    if options.link:
+        _compile_program(options, console, target, writing)
+        return
+    refuse_stray_link_arguments(options)
     destinations = choose_destinations(options.files, options.output, target)
-    results = _Results(options, console, destinations)
+    results = _Results(options, destinations)
     for file, destination in zip(options.files, destinations, strict=True):
         try:
             opened = open_input(source_of(file), options.language, reading)
@@ -50,16 +55,42 @@ def run(options: argparse.Namespace, console: Console) -> None:
                 output = preprocess_input(opened, reading)
             else:
                 output = compile_input(opened, reading, target, writing)
-            results.save(output, destination, [file], opened.report.sources)
+            console.show(output.warnings)
+            results.save(file, output, destination, [file], opened.report.sources)
         except (CompileError, UnsupportedError) as error:
             console.fail(error)
     results.close()
 
 
+def _compile_program(options: argparse.Namespace, console: Console, target: Target, writing: WriteOptions) -> None:
+    """A stage's output is named after the file that has its entry point. Nothing is written unless all compile."""
+    program = link_files(options)
+    try:
+        outputs = program._compile(target, writing)
+    except Error as error:
+        error.warnings = list(dict.fromkeys([*program.warnings, *error.warnings]))
+        raise
+    console.show(list(dict.fromkeys([*program.warnings, *[each for out in outputs.values() for each in out.warnings]])))
+    sources = program._sources
+    homes = {stage: _home(shader, sources, options.files) for stage, shader in program.shaders.items()}
+    names = [f"{home}.{stage}" if list(homes.values()).count(home) > 1 else home for stage, home in homes.items()]
+    destinations = choose_destinations(names, options.output, target)
+    results = _Results(options, destinations)
+    for name, output, destination in zip(names, outputs.values(), destinations, strict=True):
+        results.save(name, output, destination, options.files, sources)
+    results.close()
+
+
+def _home(shader: Shader, sources: SourceMap, files: list[str]) -> str:
+    pos = shader._module.entry_points[0].function.pos
+    name = sources.file_at(sources.reading_order(pos)[0]).name if pos >= 0 else ""
+    return name if name in files else files[0]
+
+
 def _choose_target(options: argparse.Namespace, writing: WriteOptions) -> Target:
     if not options.preprocess:
         return find_target(options.target or target_of_file_name(options.output or "") or "spirv")
-    if options.target or vars(writing) != vars(WriteOptions()):
+    if options.target or options.link or vars(writing) != vars(WriteOptions()):
         raise bad_option("-E only preprocesses, so it cannot go with -t, -g, -O or any other option about the output")
     return _PREPROCESSED
 
@@ -67,34 +98,28 @@ def _choose_target(options: argparse.Namespace, writing: WriteOptions) -> Target
 class _Results:
     """Writes each output as it comes, and the depfile at the end."""
 
-    def __init__(self, options: argparse.Namespace, console: Console, destinations: list[str]) -> None:
+    def __init__(self, options: argparse.Namespace, destinations: list[str]) -> None:
         if options.depfile is not None and STANDARD_OUTPUT in destinations:
             raise bad_option("--depfile needs an output file to name", "add -o")
         self._options = options
-        self._console = console
         self._rules: list[str] = []
-        self._used = set(map(os.path.realpath, destinations))
+        self._used = list(destinations)
 
-    def save(self, output: Output, destination: str, files: list[str], sources: SourceMap) -> None:
+    def save(self, name: str, output: Output, destination: str, files: list[str], sources: SourceMap) -> None:
         options = self._options
-        self._console.show(output.warnings)
-        included = [os.path.normpath(path) for path in sources.disk.texts] if sources.disk else []
-        inputs = [path for path in (*files, options.header, *included) if path not in (None, "-")]
-        real_inputs = set(map(os.path.realpath, inputs))
-        if destination != STANDARD_OUTPUT and os.path.realpath(destination) in real_inputs:
-            raise bad_option(f"the output '{destination}' would overwrite an input")
+        inputs = files_read([*files, options.header], sources)
+        protect_inputs(destination, inputs)
         if options.depfile is not None:
-            self._used |= real_inputs
-            self._rules.append(make_rule([destination], inputs))
+            self._used += inputs
+            self._rules.append(make_rule(destination, inputs))
         write_output(destination, output.code, make_folder=destination != options.output)
         if output.statistics is not None:
-            _print_statistics(files[0], output.statistics, is_beside_code=destination == STANDARD_OUTPUT)
+            _print_statistics(name, output.statistics, is_beside_code=destination == STANDARD_OUTPUT)
 
     def close(self) -> None:
         depfile = self._options.depfile
         if self._rules:
-            if os.path.realpath(depfile) in self._used:
-                raise bad_option(f"the depfile '{depfile}' would overwrite an input or an output")
+            protect_inputs(depfile, self._used)
             write_output(depfile, "".join(self._rules), make_folder=False)
 
 

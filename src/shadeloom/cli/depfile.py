@@ -1,12 +1,21 @@
 """Depfiles: the rules that tell Make and Ninja which files an output was made from."""
 
+import os
 from collections.abc import Iterable
 
 from shadeloom.api.options import bad_option
+from shadeloom.diagnostics import SourceMap
 
 
-def make_rule(outputs: Iterable[str], inputs: Iterable[str]) -> str:
-    return f"{' '.join(map(_escape, outputs))}: {' '.join(map(_escape, dict.fromkeys(inputs)))}\n"
+def files_read(files: Iterable[str | None], sources: SourceMap) -> list[str]:
+    """Those of `files` that are real, and all that they included."""
+    included = [os.path.normpath(path) for path in sources.disk.texts] if sources.disk else []
+    return list(dict.fromkeys(path for path in (*files, *included) if path and path != "-"))
+
+
+def make_rule(output: str, inputs: Iterable[str], spelled_target: str | None = None) -> str:
+    """A `spelled_target` stands in for the output, and is already in Make's syntax."""
+    return f"{spelled_target or _escape(output)}: {' '.join(map(_escape, inputs))}\n"
 
 
 def _escape(path: str) -> str:

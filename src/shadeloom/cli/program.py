@@ -3,7 +3,7 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Final
 
@@ -25,8 +25,13 @@ class _Formatter(argparse.HelpFormatter):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line, and return its exit status."""
+    return guarded(lambda: _run(arguments))
+
+
+def guarded(command: Callable[[], int]) -> int:
+    """Run a command, and turn what it did not expect into an exit status."""
     try:
-        return _run(arguments)
+        return command()
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:

@@ -31,6 +31,12 @@ def choose_destinations(files: list[str], output: str | None, target: Target) ->
     return destinations
 
 
+def protect_inputs(destination: str, inputs: list[str]) -> None:
+    if destination != STANDARD_OUTPUT and os.path.isfile(destination):
+        if os.path.realpath(destination) in map(os.path.realpath, inputs):
+            raise bad_option(f"the output '{destination}' would overwrite an input")
+
+
 def _destination(file: str, output: str | None, target: Target, is_one_of_many: bool) -> str:
     name = ("stdin" if file == "-" else os.path.basename(file)) + target.extensions[0]
     if output is None:

@@ -13,6 +13,16 @@ class StandardInput:
     """The source that the command line calls `-`."""
 
 
+class TypedPath(os.PathLike[str]):
+    """A path as it was typed. `pathlib` would tidy it, and is slow to import."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __fspath__(self) -> str:
+        return self._text
+
+
 class NamedSource:
     """A file that has been read already, perhaps on another machine."""
 
