@@ -139,10 +139,11 @@ class Effect:
     def _changed(self, values: Mapping[str, Any] | None) -> dict[str, Any]:
         changed = {}
         for name, given in (values or {}).items():
-            if name not in self.parameters:
-                raise unknown_choice("parameter", name, [parameter.name for parameter in self.parameters])
+            parameter = self.parameters.get(name)
+            if parameter is None:
+                raise unknown_choice("parameter", name, [each.name for each in self.parameters])
             try:
-                changed[name] = conformed(given, self.parameters[name].type, self.parameters[name].value)
+                changed[name] = conformed(given, parameter.type, parameter.value)
             except ValueError as problem:
                 raise bad_option(f"the parameter '{name}' cannot have this value: {problem}") from None
         return changed

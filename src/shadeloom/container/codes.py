@@ -1,6 +1,6 @@
 """The numbers that a container uses for sections, stages and types. One that is not listed is shown as a number."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Final
 
@@ -10,7 +10,6 @@ GPU_CODE, ASM_DUMP, PERF_STATS, REFLECTION, DEBUG_INFO = range(5)
 # Not in pipeline order. A set of stages has the bit `1 << number` of each.
 STAGES: Final = ("vertex", "fragment", "geometry", "tess_control", "tess_evaluation", "compute")
 SHORT_STAGES: Final = ("vert", "frag", "geom", "tesc", "tese", "comp")
-COMPUTE: Final = 5
 
 UNIFORM_KINDS: Final = ("PLAIN", "SAMPLER", "IMAGE", "TEXTURE")
 INVALID: Final = -1
@@ -66,3 +65,7 @@ def name_of(number: int, names: Sequence[str]) -> str | int:
 def stage_names(bits: int) -> list[str | int]:
     """The stages of a set. A bit that is no stage's is given by its value."""
     return [STAGES[bit] if bit < len(STAGES) else 1 << bit for bit in range(bits.bit_length()) if bits >> bit & 1]
+
+
+def stage_bits(short_names: Iterable[str]) -> int:
+    return sum({1 << SHORT_STAGES.index(name) for name in short_names if name in SHORT_STAGES})

@@ -6,7 +6,7 @@ the byte and what was being read there:
     byte 76 (the header): 900 sections need 129600 bytes, but only 288 are left
 
 Offsets also let a small file name the same bytes again and again, so that reading it takes far longer than its size
-suggests. All windows on a file therefore draw on one allowance, which is a multiple of that size.
+suggests. All windows on a file therefore draw on one allowance, which grows in line with that size.
 """
 
 from __future__ import annotations
@@ -17,8 +17,8 @@ from typing import Any, Final, NoReturn
 from shadeloom.diagnostics.errors import CompileError, UnsupportedError
 from shadeloom.diagnostics.message import Diagnostic, Excerpt
 
-_REREADS: Final = 16
-_SPARE_BYTES: Final = 1 << 18
+_LEAST_ALLOWANCE: Final = 1 << 18
+_LARGE_FILE: Final = 1 << 20
 _LONGEST_QUOTE: Final = 80
 
 
@@ -29,7 +29,9 @@ class BinaryFile:
         self.name = name
         self.data = data
         self.origin = origin
-        self.allowance = _REREADS * len(data) + _SPARE_BYTES
+        # A sound file is read two or three times over. A small one gets more, since that costs little.
+        self.allowance = _LEAST_ALLOWANCE + 4 * len(data) + 12 * min(len(data), _LARGE_FILE)
+        self.spent = 0
 
     def cursor(self, what: str) -> Cursor:
         return Cursor(self, 0, len(self.data), what)
@@ -66,9 +68,10 @@ class Cursor:
 
     def spend(self, size: int) -> None:
         """Count work that is worth reading so many bytes."""
-        self.file.allowance -= size
-        if self.file.allowance < 0:
-            self.fail(f"the file's parts add up to more than the limit of {_REREADS} times its size", code="limit")
+        self.file.spent += size
+        if self.file.spent > self.file.allowance:
+            message = f"its parts add up to more than the limit of {self.file.allowance} bytes for a file of this size"
+            self.fail(message, code="limit")
 
     def take(self, size: int) -> bytes:
         if size > self.left:

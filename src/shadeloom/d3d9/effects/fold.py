@@ -18,8 +18,10 @@ from typing import Final
 from shadeloom.d3d9 import registers as rg
 from shadeloom.d3d9.effects import preshader as pre
 from shadeloom.d3d9.effects.preshader import Instruction, Operand, Preshader
-from shadeloom.d3d9.lift.indexing import indexed_reader
+from shadeloom.d3d9.lift.bindings import BUMP_BLOCK, block_binding
+from shadeloom.d3d9.lift.indexing import indexed_reader, shifted
 from shadeloom.d3d9.lift.uniforms import UniformBlock
+from shadeloom.d3d9.profiles import Profile
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Function, Module, Region, Variable
@@ -28,8 +30,6 @@ from shadeloom.types.constants import Constant, constant, int_constant, round_fl
 from shadeloom.types.core import BOOL, F32, I32, VOID, Space, Struct, Value, array, vector
 from shadeloom.types.decorations import Decorations
 
-_VERTEX_BINDING: Final = 23
-_PIXEL_BINDING: Final = 27
 _VEC4: Final = vector(F32, 4)
 _OUTPUT_TYPES: Final = {pre.FLOAT_OUTPUTS: _VEC4, pre.INT_OUTPUTS: vector(I32, 4), pre.BOOL_OUTPUTS: BOOL}
 _ZERO_LANE: Final = (zero(F32), 0)
@@ -77,15 +77,12 @@ _OPERATIONS: Final[dict[str, Callable[..., Value]]] = {
 class Folding:
     """Make one before the shader is lifted, which takes `outputs` by `registers.key`. Then call `add_to`."""
 
-    def __init__(self, preshader: Preshader, is_pixel: bool, pos: int) -> None:
+    def __init__(self, preshader: Preshader, profile: Profile, pos: int) -> None:
         self._preshader = preshader
         self._function = Function("preshader", VOID, [], pos)
         self._b = Builder(self._function.body)
         self._b.pos = pos
-        self._inputs = _input_block(preshader, is_pixel)
-        self._listed = {
-            number for entry in preshader.inputs for number in range(entry.first, entry.first + entry.count)
-        }
+        self._inputs = _input_block(preshader, profile)
         self._input_reader: Function | None = None
         self._literal_table: Variable | None = None
         self._lanes: dict[tuple[int, int], _Lane] = {
@@ -129,7 +126,7 @@ class Folding:
         if operand.index is None and operand.table != pre.INPUTS:
             return self._gather([self._lanes.get((operand.table, offset), _ZERO_LANE) for offset in offsets])
         first, lane = divmod(operand.offset, 4)
-        if operand.index is None and operand.width == 1 and self._inputs and first in self._listed:
+        if operand.index is None and operand.width == 1 and self._inputs:
             return self._inputs.read_lane(self._b, first, lane)
         registers = {number: self._register(operand, number) for number in range(first, offsets[-1] // 4 + 1)}
         return self._gather([(registers[offset // 4], offset % 4) for offset in offsets])
@@ -151,11 +148,10 @@ class Folding:
         """An input register, or the input or four literals that an index leads to. What does not exist is 0."""
         b = self._b
         if operand.index is None:
-            return self._inputs.read(b, number) if self._inputs and number in self._listed else zero(_VEC4)
+            return self._inputs.read(b, number) if self._inputs else zero(_VEC4)
         bounds = [constant(F32, -pre.MAX_REGISTERS), constant(F32, pre.MAX_REGISTERS)]
         steps = b.emit(ops.CLAMP, F32, [b.unary(ops.ROUND_EVEN, self._read(operand.index)), *bounds])
-        index = b.convert(steps, I32)
-        index = b.binary(ops.ADD, index, int_constant(number)) if number else index
+        index = shifted(b, b.convert(steps, I32), number)
         if operand.table == pre.LITERALS:
             return self._indexed_literals(index)
         if self._inputs is None:
@@ -172,17 +168,17 @@ class Folding:
             items = [Constant(_VEC4, [*numbers[4 * row : 4 * row + 4]]) for row in range(rows)]
             self._literal_table = Variable("preshader_literals", Space.PRIVATE, array(_VEC4, rows), Decorations())
             self._literal_table.initializer = Constant(self._literal_table.pointee, [], items)
-        row = b.emit(ops.CLAMP, I32, [b.binary(ops.ADD, index, int_constant(1)), zero(I32), int_constant(rows - 1)])
+        row = b.emit(ops.CLAMP, I32, [shifted(b, index, 1), zero(I32), int_constant(rows - 1)])
         return b.load(b.access(self._literal_table, [row]))
 
 
-def _input_block(preshader: Preshader, is_pixel: bool) -> UniformBlock | None:
-    if not preshader.inputs:
+def _input_block(preshader: Preshader, profile: Profile) -> UniformBlock | None:
+    """It has the last binding of its stage, or the one after where the bump-map state of ps_1_x may need that."""
+    names = ("PixelPreshader", "ps_pre") if profile.is_pixel else ("VertexPreshader", "vs_pre")
+    binding = block_binding(profile.is_pixel, BUMP_BLOCK + (profile.is_pixel and profile.major == 1))
+    block = UniformBlock(rg.FLOAT, preshader.inputs, *names, binding)
+    if not block.members:
         return None
-    if is_pixel:
-        block = UniformBlock(rg.FLOAT, preshader.inputs, "PixelPreshader", "ps_pre", _PIXEL_BINDING)
-    else:
-        block = UniformBlock(rg.FLOAT, preshader.inputs, "VertexPreshader", "vs_pre", _VERTEX_BINDING)
     members = block.variable.pointee
     assert isinstance(members, Struct)
     for member in members.fields:

@@ -198,6 +198,8 @@ class _Reader:
     def _value(self, type: ValueType, cursor: Cursor, place: str, owner: _Owner | None) -> Any:
         """`place` names any shader that is found. `owner` is what resources call a sampler that is found."""
         cursor.spend(4 + len(place) // 16)
+        if type.base in NUMERIC_BASES:
+            return shaped(cursor.unpack(f"<{number_count(type)}{'f' if type.base == 'float' else 'i'}"), type)
         if type.elements:
             if type.elements > cursor.left:
                 cursor.fail(f"{type.elements} elements do not fit in the {cursor.left} bytes that are left")
@@ -208,8 +210,6 @@ class _Reader:
             ]
         if type.base == "struct":
             return {each.name: self._value(each.type, cursor, f"{place}.{each.name}", None) for each in type.members}
-        if type.base in NUMERIC_BASES:
-            return shaped(cursor.unpack(f"<{prod(type.shape)}{'f' if type.base == 'float' else 'i'}"), type)
         if type.base.startswith("sampler"):
             slots = [self._state_slot(cursor) for _ in range(cursor.count("states", 16))]
             for slot in slots:

@@ -44,6 +44,9 @@ class Named(Sequence[_Item]):
     def __repr__(self) -> str:
         return repr(self._items)
 
+    def get(self, name: str) -> _Item | None:
+        return self._by_name.get(name)
+
 
 @dataclass(frozen=True)
 class ValueType:

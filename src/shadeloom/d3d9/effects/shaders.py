@@ -34,7 +34,7 @@ class EffectShader:
 
         if self.preshader is None or not fold:
             return read_d3d9(self.program, report, sampler_types, entries=self.entries)
-        folding = Folding(self.preshader, self.program.profile.is_pixel, self.program.pos)
+        folding = Folding(self.preshader, self.program.profile, self.program.pos)
         module = read_d3d9(self.program, report, sampler_types, folding.outputs, entries=self.entries)
         folding.add_to(module)
         return module

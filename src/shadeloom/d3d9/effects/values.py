@@ -43,8 +43,8 @@ def nearest_integer(number: float) -> int:
 def shaped(numbers: Sequence[float], type: ValueType) -> Any:
     """A value of a numeric type, from all its numbers."""
     if type.elements:
-        size = prod(type.shape)
-        return [shaped(numbers[index * size : (index + 1) * size], type.element) for index in range(type.elements)]
+        size, element = prod(type.shape), type.element
+        return [shaped(numbers[index * size : (index + 1) * size], element) for index in range(type.elements)]
     if type.base == "float":
         items: list[Any] = [round_float(float(number), 32) for number in numbers]
     else:
@@ -97,11 +97,11 @@ def _numbers(value: Any) -> Iterator[float]:
 
 def find_part(parameters: Named[Parameter], path: str, changed: Mapping[str, Any] | None = None) -> Typed | None:
     """A parameter, or a part of one such as `lights[1].color`. `changed` has the values that are not the defaults."""
-    name = path if path in parameters else re.split(r"[.\[]", path, maxsplit=1)[0]
-    if name not in parameters:
+    whole = parameters.get(path) or parameters.get(re.split(r"[.\[]", path, maxsplit=1)[0])
+    if whole is None:
         return None
-    type, value = parameters[name].type, (changed or {}).get(name, parameters[name].value)
-    at = len(name)
+    type, value = whole.type, (changed or {}).get(whole.name, whole.value)
+    at = len(whole.name)
     while step := _STEP.match(path, at):
         member = next((each for each in type.members if each.name == step[2]), None)
         if step[1] and int(step[1]) < type.elements:

@@ -1,0 +1,1 @@
+from tests.support.commands import run  # noqa: F401
