@@ -2,25 +2,18 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from typing import Final, final
 
 from shadeloom.ir.dependencies import Node, unseen_dependencies
 from shadeloom.ir.interface import WHOLE, Interface, Usage
-from shadeloom.ir.module import SpecConstant, Stage, Variable, default_of
-from shadeloom.reflect.records import EntryPoint, PlainValue, unique_keys
-from shadeloom.types.constants import Constant
-from shadeloom.types.core import Array, Kind, Space, Struct, Type, Value, part_count, without_arrays
+from shadeloom.ir.module import SpecConstant, Stage, Variable
+from shadeloom.types.core import Space, without_arrays
 from shadeloom.types.decorations import UNSET
-from shadeloom.types.public.convert import Converter
 
 _BLOCK_SPACES: Final = (Space.UNIFORM, Space.STORAGE, Space.PUSH_CONSTANT, Space.SHADER_RECORD)
 _PIPELINE: Final = ("vert", "tesc", "tese", "geom", "task", "mesh", "frag")
 STAGE_ORDER: Final = (*_PIPELINE, *(str(stage) for stage in Stage if stage not in _PIPELINE))
-
-# A few constants can stand for an array of any length, but no API takes a uniform of nearly this many numbers.
-_MOST_DEFAULT_NUMBERS: Final = 1 << 20
 
 
 def is_block(variable: Variable) -> bool:
@@ -63,10 +56,10 @@ class Declared:
 @final
 class Declarations:
     def __init__(self, interface: Interface) -> None:
-        self._usages = interface.usages
+        self.usages = interface.usages
         self.spec_constants = interface.spec_constants
         users: dict[Variable, list[tuple[str, set[int]]]] = {}
-        for usage in self._usages:
+        for usage in self.usages:
             for variable, members in usage.members.items():
                 users.setdefault(variable, []).append((usage.stage, members))
         self.variables = {variable: Declared(variable, users.get(variable, [])) for variable in interface.variables}
@@ -101,19 +94,16 @@ class Declarations:
         found = max(here, key=lambda each: len(each.name), default=None)
         if found is not None and not is_stage_variable(variable):
             return found
-        stages = found.stages() if found else [usage.stage for usage in self._usages]
+        stages = found.stages() if found else [usage.stage for usage in self.usages]
         return Declared(variable, [(stage, {WHOLE}) for stage in stages])
 
     def constant_stages(self) -> dict[SpecConstant, tuple[str, ...]]:
         """Code uses a constant through expressions, array lengths and the workgroup size too."""
-        needs = [(usage.stage, _needs(usage)) for usage in self._usages] if self.spec_constants else []
+        needs = [(usage.stage, _needs(usage)) for usage in self.usages] if self.spec_constants else []
         return {
             constant: in_pipeline_order(stage for stage, nodes in needs if constant in nodes)
             for constant in self.spec_constants
         }
-
-    def entry_points(self) -> list[EntryPoint]:
-        return [_entry_point(usage) for usage in self._usages]
 
 
 def _needs(usage: Usage) -> set[Node]:
@@ -122,33 +112,3 @@ def _needs(usage: Usage) -> set[Node]:
     for root in (*usage.specialized, *usage.workgroup_size, *initializers):
         unseen_dependencies(root, seen)
     return seen
-
-
-def _entry_point(usage: Usage) -> EntryPoint:
-    axes = usage.workgroup_size
-    size = tuple(default.integer if (default := default_of(axis)) else 0 for axis in axes)
-    ids = tuple(number_or_none(axis.id) if isinstance(axis, SpecConstant) else None for axis in axes)
-    return EntryPoint(
-        name=usage.name, stage=str(usage.stage), workgroup_size=size or None, workgroup_size_ids=ids or None
-    )
-
-
-def initial_value(value: Value | None, types: Converter) -> PlainValue | None:
-    constant = None if value is None else default_of(value)
-    if constant is None or types.of(constant.type).component_slots > _MOST_DEFAULT_NUMBERS:
-        return None
-    return plain_value(constant)
-
-
-def plain_value(constant: Constant) -> PlainValue:
-    type: Type = constant.type
-    if type.is_scalar:
-        number = constant.numbers[0]
-        if type.kind is Kind.BOOL:
-            return bool(number)
-        return math.nan if math.isnan(number) else number  # the one NaN object, so that reflections can be equal
-    count = part_count(type) if type.components or isinstance(type, Array | Struct) else 0
-    parts = tuple(plain_value(constant.part(index)) for index in range(count))
-    if isinstance(type, Struct):
-        return dict(zip(unique_keys(field.name for field in type.fields), parts, strict=True))
-    return parts

@@ -14,8 +14,8 @@ from typing import Any, Final
 
 import numpy
 
+from shadeloom.reflect.footprints import as_vectors, footprint, stride_of
 from shadeloom.reflect.records import unique_keys
-from shadeloom.reflect.sizes import as_vectors, footprint, stride_of
 from shadeloom.types.public import Array, Field, Float, Int, Matrix, Struct, Type
 from shadeloom.types.public.numbers import Numbers
 

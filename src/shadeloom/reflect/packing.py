@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 import numpy
 
 from shadeloom.reflect.dtypes import Dtypes, scalar_dtype
+from shadeloom.reflect.footprints import as_vectors, stride_of
 from shadeloom.reflect.records import Block, Member, Members, unique_keys
-from shadeloom.reflect.sizes import as_vectors, stride_of
 from shadeloom.types.public import Array, Matrix, Type
 
 _Array = numpy.ndarray[Any, Any]

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar, dataclass_transform, overload
 
-from shadeloom.reflect.sizes import footprint
+from shadeloom.reflect.footprints import footprint
 from shadeloom.types.public import Dim, Type
 
 if TYPE_CHECKING:

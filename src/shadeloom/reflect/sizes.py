@@ -1,47 +1,26 @@
-"""How many bytes a laid-out type takes. Its offsets and strides are given, so no layout rule is needed."""
+"""The size of a block in the compiler's own types, for writers with a limit on it. `footprints` serves the records."""
 
 from __future__ import annotations
 
 from typing import Final
 
-from shadeloom.types import core
+from shadeloom.types.core import Array, Kind, Matrix, Struct, Type
 from shadeloom.types.layouts import round_up
-from shadeloom.types.public import Array, Matrix, Type, Vector
-from shadeloom.types.public.convert import Converter
 
-_UNIFORM_GRANULE: Final = 16
-_HANDLE_BYTES: Final = 8
+UNIFORM_GRANULE: Final = 16
 
 
-def block_size(block: core.Struct | Type, *, is_uniform: bool) -> int:
+def block_size(block: Struct, *, is_uniform: bool) -> int:
     """Up to the end of the last member. Every API reads a uniform block in whole rows of 16 bytes."""
-    type = Converter().of(block) if isinstance(block, core.Struct) else block
-    return round_up(footprint(type), _UNIFORM_GRANULE if is_uniform else 1)
+    return round_up(_extent(block), UNIFORM_GRANULE if is_uniform else 1)
 
 
-def footprint(type: Type, runtime_length: int = 0) -> int:
-    """Up to the furthest end of any field, with a whole stride for each element of an array or vector of a matrix."""
-    return _footprint(type, runtime_length, {})
-
-
-def _footprint(type: Type, runtime_length: int, known: dict[Type, int]) -> int:
+def _extent(type: Type) -> int:
+    if isinstance(type, Struct):
+        last = max(reversed(type.fields), key=lambda field: field.offset or 0, default=None)
+        return 0 if last is None else (last.offset or 0) + _extent(last.type)
     if isinstance(type, Array):
-        return (type.length or runtime_length) * (type.stride or _footprint(type.element, 0, known))
-    if isinstance(type, Matrix):
-        return _footprint(as_vectors(type), 0, known)
-    if not type.has_fields:
-        return type.rows * (4 if type.is_bool else type.bit_size // 8) or _HANDLE_BYTES
-    if type not in known:
-        ends = [(field.offset or 0) + _footprint(field.type, runtime_length, known) for field in type.fields]
-        known[type] = max(ends, default=0)
-    return known[type]
-
-
-def stride_of(array: Array) -> int:
-    return array.stride or footprint(array.element)
-
-
-def as_vectors(matrix: Matrix) -> Array:
-    """The array that a matrix is in memory: of its columns, or of its rows if it is row-major."""
-    count, length = (matrix.rows, matrix.columns) if matrix.row_major else (matrix.columns, matrix.rows)
-    return Array(Vector(matrix.scalar, length), count, matrix.stride)
+        return type.length * (type.stride or _extent(type.element))
+    if isinstance(type, Matrix) and type.stride:
+        return type.stride * (type.rows if type.row_major else type.columns)
+    return type.components * (4 if type.kind is Kind.BOOL else type.bit_size // 8) if type.components else 8

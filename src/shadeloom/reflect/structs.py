@@ -14,8 +14,8 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
+from shadeloom.reflect.footprints import as_vectors, footprint, stride_of
 from shadeloom.reflect.records import Block
-from shadeloom.reflect.sizes import as_vectors, footprint, stride_of
 from shadeloom.types.layouts import round_up
 from shadeloom.types.public import U8, U32, U64, Array, Field, Int, Kind, Matrix, Scalar, Struct, Type
 from shadeloom.types.public.numbers import Numbers
