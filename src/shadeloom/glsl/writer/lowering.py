@@ -63,12 +63,13 @@ def prepare(module: Module, report: Report, dialect: str) -> None:
 
 
 def lower(module: Module, report: Report, target: Target) -> Lowered:
+    initial_values = {variable: variable.initializer for variable in module.variables}
     store_initial_values(module, target)
     split_whole_arrays(module)
     load_blocks_by_members(module)
     if not target.prefers(_UNIFORM_BLOCKS):
         blocks_as_plain_uniforms(module)
-    reflector = Reflector(module)
+    reflector = Reflector(module, initial_values)
     if not target.vulkan:
         combine_samplers(module, report)
     match_shadow_types(module, report)
