@@ -4,20 +4,11 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-import shadeloom
 from tests.execution import vulkan_runner
-from tools.oracles import llvmpipe, shaderc, spirv_tools
+from tools.oracles import llvmpipe, shaderc
 from tools.oracles.jobs import GlProgram, GlUniform, Image, Sampler
 
 _SUFFIXES = {"uint": "u", "double": "lf"}
-
-
-def translate(source, stage, target, *, through_spirv=False):
-    if through_spirv:
-        source = spirv_tools.optimize(shadeloom.compile(source, stage=stage).code)
-    output = shadeloom.compile(source, target, stage=stage)
-    print(output.code)
-    return output
 
 
 def to_spirv(code, stage):
@@ -29,7 +20,7 @@ def to_spirv(code, stage):
 
 
 def run(program, outputs, target):
-    """Return the buffers by name and the picture. `outputs` holds what `translate` gave, by stage."""
+    """Return the buffers by name and the picture. `outputs` holds the `Output` of each stage."""
     if target == "vkglsl":
         return vulkan_runner.run(program, {stage: to_spirv(output.code, stage) for stage, output in outputs.items()})
     options = {name: int(value) if value.isdigit() else value for name, value in program.draw.items()}

@@ -7,23 +7,14 @@ any other register. Each stage has a set of its own, since registers are chosen 
 import dataclasses
 import struct
 
-import shadeloom
 from tests.execution.programs import BUFFER_WORDS
 from tests.execution.vulkan_runner import letters_and_digits, make_job
 from tests.support import spirv_interface
 from tools.conformance import hlsl
-from tools.oracles import Refused, dxc, lavapipe, spirv_tools
+from tools.oracles import Refused, dxc, lavapipe
 from tools.oracles.jobs import Buffer, Image, Slot
 
 _SUFFIXES = {"uint": "u", "float": "f", "double": "L"}
-
-
-def translate(source, stage, target="hlsl", *, through_spirv=False):
-    if through_spirv:
-        source = spirv_tools.optimize(shadeloom.compile(source, stage=stage).code)
-    output = shadeloom.compile(source, target, stage=stage)
-    print(output.code)
-    return output
 
 
 def compute(output, data):
@@ -32,7 +23,7 @@ def compute(output, data):
 
 
 def run(program, outputs):
-    """Return the buffers by name and the picture. `outputs` holds what `translate` gave, by stage."""
+    """Return the buffers by name and the picture. `outputs` holds the `Output` of each stage."""
     job = make_job(program, dict.fromkeys(outputs))
     buffer_slots = {}
     for set, (stage, output) in enumerate(outputs.items()):

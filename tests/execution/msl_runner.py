@@ -9,20 +9,18 @@ from collections import defaultdict
 
 import shadeloom
 from tests.execution.programs import BUFFER_WORDS
+from tests.execution.routes import DIRECT
 from tests.support import spirv_interface
-from tools.oracles import metal, spirv_tools
+from tools.oracles import metal
 
 
-def translate(program, stage, *, through_spirv=False):
+def translate(program, stage, route=DIRECT):
     """The constants that cannot be function constants are given to the compiler."""
     source = program.sources[stage]
-    if through_spirv:
-        source = spirv_tools.optimize(shadeloom.compile(source, stage=stage).code)
-    output = shadeloom.compile(source, "msl", stage=stage)
+    output = route.translate(source, stage, "msl")
     if program.constants and any(warning.code == "constant-fixed" for warning in output.warnings):
         constants = {number: value.components[0] for number, value in program.constants.items()}
-        output = shadeloom.compile(source, "msl", stage=stage, constants=constants)
-    print(output.code)
+        output = route.translate(source, stage, "msl", constants=constants)
     return output
 
 

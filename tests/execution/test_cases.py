@@ -6,10 +6,15 @@ import pytest
 
 from tests.execution import vulkan_runner
 from tests.execution.programs import Program
+from tests.execution.routes import Route
 from tests.support import casefile, spirv_interface
 
 # The two runs also cover both generations of SPIR-V: 1.0, and 1.6 with its storage buffers and full interface lists.
 ENVS = {"hidden": "vulkan1.0", "constant": "vulkan1.3"}
+OPTIMISED = {
+    "hidden": Route(unroll="never"),
+    "constant": Route(hidden=False, unroll="always"),
+}
 
 
 def run(case, operands, compiler):
@@ -36,6 +41,15 @@ def test_case(case, operands, compiler, lavapipe):
 @casefile.parametrize(Path(__file__).parent / "cases")
 def test_case_read_from_spirv(case, lifted, lavapipe):
     test_case(case, "hidden", lifted, lavapipe)
+
+
+@pytest.mark.parametrize("route", OPTIMISED.values(), ids=OPTIMISED)
+@casefile.parametrize(Path(__file__).parent / "cases")
+def test_case_optimised(case, route, lavapipe, spirv_val):
+    program = Program(case, hidden=route.hidden)
+    modules = {stage: route.translate(source, stage, "spirv").code for stage, source in program.sources.items()}
+    assert not any(spirv_val.validate(code, "auto", scalar=True) for code in modules.values())
+    assert program.faults(*vulkan_runner.run(program, modules)) == []
 
 
 @casefile.parametrize(*(Path(__file__).parent / target for target in ("hlsl", "msl", "wgsl")))

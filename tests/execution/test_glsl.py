@@ -8,20 +8,18 @@ import pytest
 import shadeloom
 from tests.execution import fault_cases, glsl_runner
 from tests.execution.programs import Program
+from tests.execution.routes import DIRECT, FAULT_ROUTES, ROUTES
 from tests.support import casefile, values
 from tools.oracles import Refused
 from tools.oracles.jobs import GlDraw, GlProgram
 
 HERE = Path(__file__).parent
-# The target, whether the operands are hidden, and whether the GLSL first becomes optimised SPIR-V.
-ROUTES = {
-    "glsl-hidden": ("glsl:430", True, False),
-    "glsl-constant": ("glsl:450", False, False),
-    "glsl-optimised": ("glsl:450", True, True),
-    "essl-hidden": ("essl:320", True, False),
-    "essl-optimised": ("essl:320", True, True),
-    "vkglsl-hidden": ("vkglsl", True, False),
-    "vkglsl-optimised": ("vkglsl", True, True),
+# Each target, with the routes to it.
+TRIALS = {
+    "glsl:430": "hidden",
+    "glsl:450": "constant spirv-opt O",
+    "essl:320": "hidden spirv-opt O",
+    "vkglsl": "hidden spirv-opt O",
 }
 OLD_TARGETS = ["glsl:110", "glsl:120", "glsl:130", "glsl:330", "essl:100", "essl:300"]
 OLD_VERTEX_SHADER = """#version 450
@@ -55,12 +53,13 @@ NOT_RUN = {
 }
 
 
-def translate(program, stage, target, through_spirv):
+def translate(program, stage, target, route):
     """First leaves out each line that needs what the target lacks, and then each that needed one of those."""
     has_dropped = False
+    first_route = DIRECT if route.through_spirv else route
     while True:
         try:
-            output = glsl_runner.translate(program.sources[stage], stage, target)
+            output = first_route.translate(program.sources[stage], stage, target)
             break
         except shadeloom.UnsupportedError as error:
             assert all(re.search(LACKING[target], each.message) for each in error.diagnostics), error
@@ -71,47 +70,48 @@ def translate(program, stage, target, through_spirv):
         before, has_dropped = program.sources[stage], True
         program.drop_lines(stage, lines)
         assert program.sources[stage] != before
-    return glsl_runner.translate(program.sources[stage], stage, target, through_spirv=True) if through_spirv else output
+    return route.translate(program.sources[stage], stage, target) if route.through_spirv else output
 
 
-def run(program, target, *, through_spirv=False):
-    outputs = {stage: translate(program, stage, target, through_spirv) for stage in program.sources}
+def run(program, target, route=DIRECT):
+    outputs = {stage: translate(program, stage, target, route) for stage in program.sources}
     return program.faults(*glsl_runner.run(program, outputs, target))
 
 
-@pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize(("target", "name"), [(target, name) for target in TRIALS for name in TRIALS[target].split()])
 @casefile.parametrize(HERE / "cases")
-def test_case(case, route, llvmpipe, lavapipe, shaderc, spirv_tools):
-    target, hidden, through_spirv = ROUTES[route]
+def test_case(case, target, name, llvmpipe, lavapipe, shaderc, spirv_tools):
+    route = ROUTES[name]
     targets, reason = NOT_RUN.get(case.id, ("", ""))
     if target in targets.split():
         pytest.skip(reason)
-    if target != "vkglsl" and through_spirv and case.get("env"):
+    if target != "vkglsl" and route.through_spirv and case.get("env"):
         pytest.skip("the SPIR-V is Vulkan's, which has no loose uniforms or rectangles to bind")
     # llvmpipe's helper invocations read zeros from storage buffers, which would spoil derivatives. And once a variable
     # has chosen among an array of textures, it gets the constant indices into that array wrong.
     upsets_llvmpipe = case.get("frag") or case.name.startswith("arrays of textures")
-    program = Program(case, hidden=hidden and (target == "vkglsl" or not upsets_llvmpipe))
-    if faults := run(program, target, through_spirv=through_spirv):
+    program = Program(case, hidden=route.hidden and (target == "vkglsl" or not upsets_llvmpipe))
+    if faults := run(program, target, route):
         pytest.fail("\n".join([case.location, *faults]), pytrace=False)
 
 
+@pytest.mark.parametrize("name", ["hidden", "O"])
 @pytest.mark.parametrize("target", OLD_TARGETS)
 @casefile.parametrize(HERE / "glsl")
-def test_old_version(case, target, llvmpipe):
+def test_old_version(case, target, name, llvmpipe):
     """Each case is a fragment shader with the input `v`, which is (1, 2, 3, 4), and its expected colour."""
     stages = {"vert": OLD_VERTEX_SHADER, "frag": "#version 450\nin vec4 v; out vec4 color;\n" + case.text}
-    vertex, fragment = (glsl_runner.translate(code, stage, target).code for stage, code in stages.items())
+    vertex, fragment = (ROUTES[name].translate(code, stage, target).code for stage, code in stages.items())
     corners = [(-1.0, -1.0), (3.0, -1.0), (-1.0, 3.0)]
     pixel = llvmpipe.draw(GlDraw(vertex=vertex, fragment=fragment, size=(1, 1), attributes={"corner": corners}))
     assert pixel == pytest.approx(values.parse(case.section("pixel").text).components, abs=1e-3)
 
 
-@pytest.mark.parametrize("through_spirv", [False, True], ids=["glsl", "optimised"])
+@pytest.mark.parametrize("route", FAULT_ROUTES.values(), ids=FAULT_ROUTES)
 @pytest.mark.parametrize("target", ["glsl", "glsl:430", "essl", "vkglsl"])
 @fault_cases.parametrize
-def test_fault(shader, target, through_spirv, llvmpipe, lavapipe, shaderc, spirv_tools):
-    output = glsl_runner.translate(shader.read_text(), "comp", target, through_spirv=through_spirv)
+def test_fault(shader, target, route, llvmpipe, lavapipe, shaderc, spirv_tools):
+    output = route.translate(shader.read_text(), "comp", target)
     data = fault_cases.INITIAL
     if target == "vkglsl":
         data = lavapipe.compute(glsl_runner.to_spirv(output.code, "comp"), data)

@@ -8,12 +8,11 @@ import shadeloom
 from tests.execution import fault_cases, hlsl_runner
 from tests.execution.programs import Program
 from tests.execution.refusals import drop_refused_lines
+from tests.execution.routes import DIRECT, FAULT_ROUTES, ROUTES
 from tests.support import casefile
 from tools.conformance import hlsl
 
 HERE = Path(__file__).parent
-# Where the operands are, and whether the GLSL first becomes optimised SPIR-V.
-ROUTES = {"hidden": (True, False), "constant": (False, False), "optimised": (True, True)}
 
 # The cases of which HLSL can express nothing, and why.
 REFUSED = {
@@ -33,36 +32,34 @@ PARTLY_REFUSED = {
 NOT_RUN = {"stages: interpolation functions": "DXC has no SPIR-V for EvaluateAttribute"}
 
 
-def run(program, *, through_spirv=False):
-    sources = program.sources.items()
-    outputs = {stage: hlsl_runner.translate(source, stage, through_spirv=through_spirv) for stage, source in sources}
+def run(program, route=DIRECT):
+    outputs = {stage: route.translate(source, stage, "hlsl") for stage, source in program.sources.items()}
     return program.faults(*hlsl_runner.run(program, outputs))
 
 
-@pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize("route", ROUTES.values(), ids=ROUTES)
 @casefile.parametrize(HERE / "cases", HERE / "hlsl")
 def test_case(case, route, dxc, lavapipe, spirv_tools):
-    hidden, through_spirv = ROUTES[route]
-    program = Program(case, hidden=hidden)
+    program = Program(case, hidden=route.hidden)
     if case.id in REFUSED:
         with pytest.raises(shadeloom.UnsupportedError, match=REFUSED[case.id]):
-            run(program, through_spirv=through_spirv)
+            run(program, route)
         return
     assert {each.code for each in drop_refused_lines(program, "hlsl")} == set(PARTLY_REFUSED.get(case.id, "").split())
     if case.id in NOT_RUN:
-        outputs = [hlsl_runner.translate(source, stage) for stage, source in program.sources.items()]
+        outputs = [route.translate(source, stage, "hlsl") for stage, source in program.sources.items()]
         assert not any(hlsl.complaint(output.code) for output in outputs)
         pytest.skip(NOT_RUN[case.id])
     assert program.check_count or case.all("after") or case.get("pixels")
-    if faults := run(program, through_spirv=through_spirv):
+    if faults := run(program, route):
         pytest.fail("\n".join([case.location, *faults]), pytrace=False)
 
 
-@pytest.mark.parametrize("through_spirv", [False, True], ids=["glsl", "optimised"])
+@pytest.mark.parametrize("route", FAULT_ROUTES.values(), ids=FAULT_ROUTES)
 @pytest.mark.parametrize("target", ["hlsl:5.0", "hlsl:6.0"])
 @fault_cases.parametrize
-def test_fault(shader, target, through_spirv, dxc, lavapipe, spirv_tools):
-    output = hlsl_runner.translate(shader.read_text(), "comp", target, through_spirv=through_spirv)
+def test_fault(shader, target, route, dxc, lavapipe, spirv_tools):
+    output = route.translate(shader.read_text(), "comp", target)
     fault_cases.check(shader, hlsl_runner.compute(output, fault_cases.INITIAL))
 
 

@@ -8,11 +8,10 @@ import shadeloom
 from tests.execution import fault_cases, msl_runner
 from tests.execution.programs import Program
 from tests.execution.refusals import drop_refused_lines
+from tests.execution.routes import FAULT_ROUTES, ROUTES
 from tests.support import casefile
 
 HERE = Path(__file__).parent
-# Where the operands are, and whether the GLSL first becomes optimised SPIR-V.
-ROUTES = {"hidden": (True, False), "constant": (False, False), "optimised": (True, True)}
 NO_DOUBLES = "Metal has no 64-bit floats"
 
 # The cases of which Metal can express nothing, and why.
@@ -33,11 +32,10 @@ PARTLY_REFUSED = {
 }
 
 
-@pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize("route", ROUTES.values(), ids=ROUTES)
 @casefile.parametrize(HERE / "cases", HERE / "msl")
 def test_case(case, route, metal, spirv_tools):
-    hidden, through_spirv = ROUTES[route]
-    program = Program(case, hidden=hidden)
+    program = Program(case, hidden=route.hidden)
     if case.id in REFUSED:
         with pytest.raises(shadeloom.UnsupportedError, match=REFUSED[case.id]):
             [msl_runner.translate(program, stage) for stage in program.sources]
@@ -45,18 +43,17 @@ def test_case(case, route, metal, spirv_tools):
     reasons = {refusal.message for refusal in drop_refused_lines(program, "msl")}
     assert reasons - {NO_DOUBLES} == set(PARTLY_REFUSED.get(case.id, []))
     assert program.check_count or case.all("after") or case.get("pixels")
-    outputs = {stage: msl_runner.translate(program, stage, through_spirv=through_spirv) for stage in program.sources}
+    outputs = {stage: msl_runner.translate(program, stage, route) for stage in program.sources}
     if not msl_runner.can_run(outputs):
         assert not any(metal.validate([output.code for output in outputs.values()]))
     elif faults := program.faults(msl_runner.run(program, outputs["comp"]), None):
         pytest.fail("\n".join([case.location, *faults]), pytrace=False)
 
 
-@pytest.mark.parametrize("through_spirv", [False, True], ids=["glsl", "optimised"])
+@pytest.mark.parametrize("route", FAULT_ROUTES.values(), ids=FAULT_ROUTES)
 @fault_cases.parametrize
-def test_fault(shader, through_spirv, metal, spirv_tools):
-    source = spirv_tools.optimize(shadeloom.compile(shader).code) if through_spirv else shader
-    output = shadeloom.compile(source, "msl")
+def test_fault(shader, route, metal, spirv_tools):
+    output = route.translate(shader.read_text(), "comp", "msl")
     (block,) = output.reflection.blocks.values()
     buffers = msl_runner.dispatch(output, {block.source_name: fault_cases.INITIAL})
     fault_cases.check(shader, buffers[block.source_name])

@@ -9,11 +9,10 @@ import shadeloom
 from tests.execution import fault_cases, wgsl_runner
 from tests.execution.programs import Program
 from tests.execution.refusals import drop_refused_lines
+from tests.execution.routes import DIRECT, FAULT_ROUTES, ROUTES
 from tests.support import casefile
 
 HERE = Path(__file__).parent
-# Where the operands are, and whether the GLSL first becomes optimised SPIR-V.
-ROUTES = {"hidden": (True, False), "constant": (False, False), "optimised": (True, True)}
 DOUBLES = r"\b(double|d(vec|mat)\d)"
 
 # The cases of which WGSL can express nothing, and why.
@@ -44,37 +43,36 @@ PARTLY_REFUSED = {
 WARNED = {"control_flow: precise keeps each rounding": "precise-dropped"}
 
 
-def run(program, *, through_spirv=False):
-    options = {"through_spirv": through_spirv, "constants": wgsl_runner.constants_of(program)}
+def run(program, route=DIRECT):
+    options = {"route": route, "constants": wgsl_runner.constants_of(program)}
     outputs = {stage: wgsl_runner.translate(source, stage, **options) for stage, source in program.sources.items()}
     return program.faults(*wgsl_runner.run(program, outputs))
 
 
-@pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize("route", ROUTES.values(), ids=ROUTES)
 @casefile.parametrize(HERE / "cases", HERE / "wgsl")
 def test_case(case, route, tint, naga, spirv_tools):
-    hidden, through_spirv = ROUTES[route]
-    program = Program(case, hidden=hidden)
+    program = Program(case, hidden=route.hidden)
     if case.id in REFUSED:
         with pytest.raises(shadeloom.UnsupportedError, match=REFUSED[case.id]):
-            run(program, through_spirv=through_spirv)
+            run(program, route)
         return
-    if case.id in WARNED and hidden:
-        output = wgsl_runner.translate(program.sources["comp"], "comp", through_spirv=through_spirv)
+    if case.id in WARNED and route.hidden:
+        output = wgsl_runner.translate(program.sources["comp"], "comp", route)
         assert WARNED[case.id] in [warning.code for warning in output.warnings]
         return
     refusals = drop_refused_lines(program, "wgsl")
     codes = {each.code.removeprefix("webgpu-lacks-") for each in refusals if not re.search(DOUBLES, each.message)}
     assert codes == set(PARTLY_REFUSED.get(case.id, "").split())
     assert program.check_count or case.all("after") or case.get("pixels")
-    if faults := run(program, through_spirv=through_spirv):
+    if faults := run(program, route):
         pytest.fail("\n".join([case.location, *faults]), pytrace=False)
 
 
-@pytest.mark.parametrize("through_spirv", [False, True], ids=["glsl", "optimised"])
+@pytest.mark.parametrize("route", FAULT_ROUTES.values(), ids=FAULT_ROUTES)
 @fault_cases.parametrize
-def test_fault(shader, through_spirv, tint, naga, spirv_tools):
-    output = wgsl_runner.translate(shader.read_text(), "comp", through_spirv=through_spirv)
+def test_fault(shader, route, tint, naga, spirv_tools):
+    output = wgsl_runner.translate(shader.read_text(), "comp", route)
     fault_cases.check(shader, wgsl_runner.compute(output, fault_cases.INITIAL))
 
 

@@ -1,23 +1,20 @@
 """Runs a program as WGSL on wgpu, binding its data by what the reflection says."""
 
-import shadeloom
+from tests.execution.routes import DIRECT
 from tests.execution.vulkan_runner import make_job
-from tools.oracles import Refused, naga, spirv_tools, tint
+from tools.oracles import Refused, naga, tint
 from tools.oracles.jobs import Dispatch
 from tools.webgpu_host import Host
 
 
-def translate(source, stage, *, through_spirv=False, constants=None):
+def translate(source, stage, route=DIRECT, *, constants=None):
     """WGSL that Tint accepts. Y is negated, so that a picture is as it would be under Vulkan.
 
     `constants` are given to the compiler only if it warns that some cannot be overrides.
     """
-    if through_spirv:
-        source = spirv_tools.optimize(shadeloom.compile(source, stage=stage).code)
-    output = shadeloom.compile(source, "wgsl", stage=stage, flip_y=stage == "vert")
+    output = route.translate(source, stage, "wgsl", flip_y=stage == "vert")
     if any(warning.code == "constant-fixed" for warning in output.warnings):
-        output = shadeloom.compile(source, "wgsl", stage=stage, flip_y=stage == "vert", constants=constants)
-    print(output.code)
+        output = route.translate(source, stage, "wgsl", flip_y=stage == "vert", constants=constants)
     if complaint := tint.check(output.code, pipeline=stage == "comp" and "override" in output.code):
         raise Refused(f"Tint: {complaint}")
     return output
