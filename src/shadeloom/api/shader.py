@@ -18,9 +18,10 @@ from shadeloom.diagnostics.opening import Source, StandardInput, open_source
 if TYPE_CHECKING:
     from shadeloom.ir import Module
     from shadeloom.ir.interface import Interface
+    from shadeloom.reflect.notes import Notes
     from shadeloom.reflect.records import Reflection
 
-    _Described = Reflection | Module | Interface
+    _Described = Reflection | Module | Interface | Notes
 
 
 class Output:
@@ -165,7 +166,7 @@ class Shader(Runnable):
     def _emit(self, module: Module, report: Report, target: Target, options: WriteOptions) -> Output:
         if target.write is None:
             written = translate(module, report, target, options)
-            return Output(written.code, written.entry, [], written.reflection)
+            return Output(written.code, written.entry, [], written.notes)
         env = "vulkan1.0" if options.preset and not self._env.startswith("vulkan") else self._env  # SDL's version
         code = target.write(module, report, env, options)
         return Output(code, module.entry_points[0].name if module.entry_points else "", [], _interface_of(module))
