@@ -22,6 +22,7 @@ class Code:
         self.declarations = declarations
         self.binary = declarations.binary
         self.stages: list[Stage] = [entry.stage for entry in module.entry_points]
+        self.is_optimized = module.is_optimized
         self.words: list[int] = []
         self.variables: list[int] = []
 
