@@ -11,7 +11,6 @@ from tools.oracles.jobs import Buffer, Image, Job, Resource, Slot
 _FIRST_BINDING = {"vert": 0, "frag": 500, "comp": 0}
 _LOOSE_UNIFORMS = "gl_DefaultUniformBlock"
 _BLANK_BYTES = 1024
-_ROW = 16  # What std140 rounds columns, elements and structs up to.
 
 
 @dataclass
@@ -46,7 +45,7 @@ class Host:
 
     def _buffer(self, name: str, block: Any) -> Resource:
         if name == _LOOSE_UNIFORMS:
-            return Buffer(_laid_out(_tree(self.uniforms), block.members).ljust(block.size, b"\0"), block.kind)
+            return Buffer(_laid_out(self.uniforms, block), block.kind)
         if name in self.block_slots:
             return self.job.resources[self.block_slots[name]]
         return Buffer(self.blocks.get(name, bytes(_BLANK_BYTES)), block.kind)
@@ -69,29 +68,19 @@ def _letters_and_digits(name: str) -> str:
     return re.sub(r"[\W_]", "", name)
 
 
-def _tree(uniforms: Mapping[str, Sequence[bytes]]) -> dict[str, Any]:
-    """Nested dicts, by member name or by index, down to the columns."""
-    tree: dict[str, Any] = {}
+def _laid_out(uniforms: Mapping[str, Sequence[bytes]], block: Any) -> bytes:
+    """A name that the block lacks is another stage's."""
+    data = bytearray(block.size)
     for name, columns in uniforms.items():
-        *steps, last = re.findall(r"\w+", name)
-        node = tree
-        for step in steps:
-            node = node.setdefault(step, {})
-        node[last] = columns
-    return tree
-
-
-def _laid_out(node: Any, members: Any) -> bytes:
-    """Offsets come from the reflection. It has no strides, which std140 fixes."""
-    if not isinstance(node, dict):
-        return b"".join(column.ljust(_ROW, b"\0") for column in node[:-1]) + bytes(node[-1])
-    if node and all(map(str.isdigit, node)):
-        elements = {int(index): _laid_out(element, members) for index, element in node.items()}
-        stride = -(-max(map(len, elements.values())) // _ROW) * _ROW
-        last = max(elements)
-        return b"".join(elements.get(index, b"").ljust(stride, b"\0") for index in range(last)) + elements[last]
-    data = b""
-    for member in members:
-        part = _laid_out(node[member.source_name], member.members) if member.source_name in node else bytes(4)
-        data = data.ljust(member.offset, b"\0") + part
-    return data
+        type, offset = block.type, 0
+        steps = re.findall(r"\w+", name)
+        for step in steps if steps[0] in block.members else []:
+            if type.is_array:
+                type, offset = type.element, offset + int(step) * type.stride
+            elif type.has_fields:
+                member = type.fields[type.field_index(step)]
+                type, offset = member.type, offset + member.offset
+        for index, column in enumerate(columns if type is not block.type else []):
+            start = offset + index * type.stride
+            data[start : start + len(column)] = column
+    return bytes(data)

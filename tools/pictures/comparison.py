@@ -17,15 +17,15 @@ from tools.webgpu_host import Host
 
 TOLERANCE = 1 / 512  # Half a step of an 8-bit picture; relative, for values above 1.
 _CLOSE_SHARE = 0.02
-_SEEDS = 4
-_FEWEST_COLOURS = 16
+SEEDS = 4
+FEWEST_COLOURS = 16
 
 
 class Verdict(Enum):
     SAME = "every channel of every pixel agrees within 1/512"
     CLOSE = "all but 2% of the pixels do, as when rounding puts some on the other side of a step"
     DIFFERENT = "more pixels differ, or wgpu refuses the WGSL"
-    FLAT = f"the GLSL draws fewer than {_FEWEST_COLOURS} colours"
+    FLAT = f"the GLSL draws fewer than {FEWEST_COLOURS} colours"
     UNTRIED = "Mesa refuses the text, or it needs more than plain uniforms and 2D textures, or has no one RGBA output"
     REFUSED = "shadeloom refuses it"
 
@@ -40,15 +40,15 @@ def compare(fragment: str) -> tuple[Verdict, str]:
     varyings = scene.varyings_of(fragment)
     vertex = scene.glsl_vertex_shader(fragment, varyings)
     try:
-        uniforms: list[Uniform] = _mesa().call("tools.pictures.mesa:active_uniforms", vertex, fragment)
+        uniforms: list[Uniform] = mesa().call("tools.pictures.mesa:active_uniforms", vertex, fragment)
         output = shadeloom.compile(fragment, "wgsl", stage="frag")
         _check_interface(output, varyings, uniforms)
-        for seed in range(_SEEDS):
+        for seed in range(SEEDS):
             expected = _draw_glsl(vertex, fragment, uniforms, seed)
-            if _colour_count(expected) >= _FEWEST_COLOURS:
+            if colour_count(expected) >= FEWEST_COLOURS:
                 break
         else:
-            return Verdict.FLAT, f"with each of {_SEEDS} sets of uniforms"
+            return Verdict.FLAT, f"with each of {SEEDS} sets of uniforms"
     except (Refused, ChildDied, _Untried) as reason:
         return Verdict.UNTRIED, str(reason)
     except shadeloom.Error as error:
@@ -71,7 +71,7 @@ def _agree(theirs: float, ours: float) -> bool:
     return math.isclose(theirs, ours, rel_tol=TOLERANCE, abs_tol=TOLERANCE) or (math.isnan(theirs) and math.isnan(ours))
 
 
-def _colour_count(channels: list[float]) -> int:
+def colour_count(channels: list[float]) -> int:
     finite = [pixel for pixel in _pixels(channels) if all(map(math.isfinite, pixel))]
     return len({tuple(round(channel, 2) for channel in pixel) for pixel in finite})
 
@@ -104,7 +104,7 @@ def _draw_glsl(vertex: str, fragment: str, uniforms: list[Uniform], seed: int) -
         else:
             elements = [scene.uniform_value(uniform, element, seed) for element in range(uniform.length)]
             job.uniforms[uniform.name] = b"".join(column for columns in elements for column in columns)
-    pixels: list[float] = _mesa().call("tools.oracles.opengl:draw", job)
+    pixels: list[float] = mesa().call("tools.oracles.opengl:draw", job)
     return pixels
 
 
@@ -124,7 +124,7 @@ def _draw_wgsl(output: Any, varyings: dict[str, Varying], uniforms: list[Uniform
 
 
 @cache
-def _mesa() -> Child:
+def mesa() -> Child:
     """On a processor that it takes to lack 16-bit floats, llvmpipe gives `mediump` 32 bits, as WGSL does."""
     environment = {"MESA_SHADER_CACHE_DISABLE": "true", "LIBGL_ALWAYS_SOFTWARE": "true"}
     child = Child({**environment, "GALLIUM_OVERRIDE_CPU_CAPS": "sse4.1"}, seconds=20)

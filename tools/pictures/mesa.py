@@ -7,7 +7,7 @@ from tools.oracles.opengl import open_context
 from tools.pictures.scene import Uniform
 
 # By OpenGL's number for a type: the kind, the rows and the columns.
-_TYPES = {
+TYPES = {
     0x1406: ("f", 1, 1),
     0x1404: ("i", 1, 1),
     0x1405: ("I", 1, 1),
@@ -28,7 +28,7 @@ def active_uniforms(vertex: str, fragment: str) -> list[Uniform]:
     found = []
     for name in program:
         if isinstance(member := program[name], moderngl.Uniform):
-            kind, rows, columns = _TYPES.get(program[name].gl_type, ("", 0, 0))
+            kind, rows, columns = TYPES.get(program[name].gl_type, ("", 0, 0))
             found.append(Uniform(name, kind, rows, columns, member.array_length))
     program.release()
     return found

@@ -11,7 +11,7 @@ from tools.oracles.jobs import Image, Sampler
 SIDE = 48
 TRIANGLE: list[tuple[float, ...]] = [(-1, -1), (3, -1), (-1, 3)]
 
-_TEXTURE_SIDE = 8
+TEXTURE_SIDE = 8
 # Of each component, along X and Y. Round numbers would put whole rows of pixels right on the edges of a `floor`.
 _SLOPES = [(0.461783, 0.021317), (0.029471, 0.452931), (0.203719, -0.248657), (-0.103391, 0.151273)]
 _VARYING = re.compile(
@@ -98,6 +98,6 @@ def uniform_value(uniform: Uniform, element: int, seed: int) -> list[bytes]:
 
 def texture(name: str) -> Image:
     chance = random.Random(name)
-    texels = [chance.uniform(0.05, 1) for _ in range(4 * _TEXTURE_SIDE**2)]
-    size = (_TEXTURE_SIDE, _TEXTURE_SIDE, 1)
+    texels = [chance.uniform(0.05, 1) for _ in range(4 * TEXTURE_SIDE**2)]
+    size = (TEXTURE_SIDE, TEXTURE_SIDE, 1)
     return Image([struct.pack(f"<{len(texels)}f", *texels)], size, sampler=Sampler(linear=True))

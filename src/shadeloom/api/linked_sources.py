@@ -40,16 +40,19 @@ class Sources:
 def read_sources(parts: Sequence[Part], language: str | None, options: ReadOptions) -> Sources:
     """Raises once, with the errors of all the sources."""
     reader = _Reader(language, options)
-    for source, stage in parts:
+    stages = [stage for _, stage in parts]
+    for number, (source, stage) in enumerate(parts, 1):
+        if isinstance(source, str) and "\n" in source:  # One line may be a file's name, which gets a hint.
+            source = NamedSource(f"<{stage}>" if stage and stages.count(stage) == 1 else f"<source {number}>", source)
         reader.add(source, stage or options.stage)
     if not reader.errors:
         reader.place_the_rest()
     if reader.errors:
         raise joined(reader.errors, [warning for shader, _ in reader.shaders for warning in shader.warnings])
     sources = Sources(reader.disk)
-    stages = [stage for _, own in reader.shaders for stage in own]
+    found = [stage for _, own in reader.shaders for stage in own]
     for shader, own in reader.shaders:
-        module = shader._library() if any(stages.count(stage) > 1 for stage in own) else shader._module
+        module = shader._library() if any(found.count(stage) > 1 for stage in own) else shader._module
         shift = sources.map.adopt(shader._sources)
         sources.modules += [adopted(each, shift) for each in _split(module) if stage_of(each) in own]
         sources.warnings.setdefault(own[0], []).extend(shader.warnings)
@@ -87,8 +90,6 @@ class _Reader:
         if isinstance(source, Shader):
             self._keep(source, stage)
             return
-        if stage is not None and isinstance(source, str) and "\n" in source:
-            source = NamedSource(f"<{stage}>", source)
         options = self.options.replace(stage=stage)
         try:
             opened = self._open(source)

@@ -16,11 +16,12 @@ from shadeloom.api.pipeline import apply_options
 from shadeloom.api.shader import Output, Shader
 from shadeloom.diagnostics import CompileError, Error, Report, UnsupportedError
 from shadeloom.ir.clone import clone
-from shadeloom.ir.module import Module, Stage
+from shadeloom.ir.module import Module, Stage, Variable
 from shadeloom.passes.link import Linked
 from shadeloom.passes.link.forms import gather_together, locate_uniforms_together, number_together
 from shadeloom.passes.link.stages import last_vertex_stage, stage_of
 from shadeloom.passes.link.variants import stand_ins
+from shadeloom.passes.resources.gather import plain_uniforms
 
 _OPENGL_DIALECTS: Final = {"glsl": 330, "essl": 300}  # with the version that each starts from
 _SPIRV: Final = ("spirv", "spvasm")
@@ -37,6 +38,7 @@ class Writing:
         self._shaders = {clone(module): shaders[stage_of(module)] for module in linked.modules}
         self.modules = list(self._shaders)
         self.reports = {module: Report(shader._sources) for module, shader in self._shaders.items()}
+        self._declared = {variable for module in self.modules for variable in plain_uniforms(module)}
         self._options = {module: _for_stage(options, module, self.modules) for module in self.modules}
 
     @property
@@ -53,13 +55,20 @@ class Writing:
             self.reports[module].finish()
 
         self._for_all(apply)
+        taken = {variable.name for variable in self._declared}
+        for variable in self._added_uniforms():
+            while variable.name in taken:  # by a uniform of another stage
+                variable.name += "_"
+
+    def _added_uniforms(self) -> list[Variable]:
+        return [each for module in self.modules for each in plain_uniforms(module) if each not in self._declared]
 
     def declarers(self) -> list[Module]:
         """The modules whose resources a target numbers: the stages, after what stands in for the other variants."""
         return [stand_ins(self._linked.inherited), *self.modules]
 
     def gather(self) -> None:
-        gather_together(self.reports, self._linked.bindings)
+        gather_together(self.reports, self._linked.bindings, self._added_uniforms())
 
     def write(self, target: Target) -> dict[str, Output]:
         outputs: dict[str, Output] = {}

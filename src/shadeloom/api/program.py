@@ -126,6 +126,7 @@ class _LinkedShader(Shader):
 
 def link(
     *sources: Linkable | Mapping[str, Linkable],
+    stage: str | None = None,
     entry: str | None = None,
     env: str = "auto",
     language: str | None = None,
@@ -158,7 +159,7 @@ def link(
         if keyword.replace("_", "") not in STAGE_NAMES:
             raise TypeError(f"link() got an unexpected keyword argument '{keyword}'")
     reading = ReadOptions(
-        None,
+        stage,
         entry,
         env,
         defines,

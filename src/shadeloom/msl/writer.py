@@ -27,7 +27,7 @@ from shadeloom.passes.resources import prepare_resources
 from shadeloom.passes.resources.parameters import bind_resource_parameters
 from shadeloom.passes.split_samplers import split_samplers
 from shadeloom.passes.stage_io import Wrapped
-from shadeloom.reflect.records import Reflection
+from shadeloom.reflect.notes import Notes
 from shadeloom.reflect.written import Reflector, Slot, Written
 from shadeloom.text.arrange import arrange
 from shadeloom.text.names import Names
@@ -111,7 +111,7 @@ def _assign_names(module: Module) -> Names:
 
 def _reflect(
     module: Module, reflector: Reflector, printer: MslPrinter, slots: dict[Variable, Slot], wrapped: Wrapped
-) -> Reflection:
+) -> Notes:
     """A resource that the code does not use has no index, unless it is pinned."""
     field_name = printer.types.field
     for variable in module.variables:

@@ -20,12 +20,14 @@ from shadeloom.passes.link import Linked, faces_host
 from shadeloom.passes.link.compare import block_of
 from shadeloom.passes.link.feedback import leave_capture_to_host
 from shadeloom.passes.link.forms import number_together
+from shadeloom.passes.link.uniforms import RESOURCE_SPACES
 from shadeloom.passes.link.variants import stand_ins
 from shadeloom.passes.link.varyings import is_fixed_function, place_of, varyings
+from shadeloom.passes.substitute import Substitution
 from shadeloom.reflect.records import Item, Reflection
 from shadeloom.text.names import identifier
-from shadeloom.types.core import Space, pointer
-from shadeloom.types.decorations import INVARIANT, UNSET
+from shadeloom.types.core import HAS_INTEGER, Space, pointer
+from shadeloom.types.decorations import FLAT, INVARIANT, UNSET
 
 # The versions that have these without an extension.
 _OUTER_LOCATIONS: Final = gate("330 300es")
@@ -40,6 +42,8 @@ def fit_to_opengl(modules: list[Module], linked: Linked, report: Report, dialect
     """`modules` are copies of the linked ones."""
     target = Target(modules[0], dialect, version, is_open=False)
     _share_profile(modules)
+    for module in modules:
+        _name_resources(module)
     _bind(modules, stand_ins(linked.inherited), report, is_stated=linked.states_bindings or target.has(BINDINGS))
     for module in modules:
         if linked.captures_by_name and not target.has(_CAPTURES):
@@ -50,6 +54,7 @@ def fit_to_opengl(modules: list[Module], linked: Linked, report: Report, dialect
             if (output := outputs.get(place_of(input, consumer))) is not None:
                 _share_name(output, input, (producer, consumer), target)
                 _share_invariance(output, input, target)
+                _suit_drivers(output, input, target, linked.separable)
     everything = [each for module in modules for each in module.entry_points[0].interface]
     needs_locations = linked.separable or any(each.decorations.component > 0 for each in everything)
     for module in modules:
@@ -92,6 +97,21 @@ def _share_profile(modules: list[Module]) -> None:
             module.profile = "compatibility"
 
 
+def _name_resources(module: Module) -> None:
+    """Stripped SPIR-V has no names, and those that the writer makes up would be the same in each stage."""
+    resources = [each for each in module.variables if each.space in RESOURCE_SPACES]
+    blocks = [block for each in resources if (block := block_of(each)) is not None]
+    if any(not block.name for block in blocks):
+        Substitution().apply(module)  # Afterwards no other module has these structs.
+    stage = module.entry_points[0].stage
+    for number, variable in enumerate(resources):
+        block = block_of(variable)
+        if not variable.name and (block is None or not block.name or not all(each.name for each in block.fields)):
+            variable.name = f"{stage}_resource{number}"
+        if block is not None and not block.name:
+            block.name = block.plain.name = f"{stage}_Block{number}"
+
+
 def _bind(modules: list[Module], others: Module, report: Report, *, is_stated: bool) -> None:
     def choose(resources: list[Variable]) -> None:
         for variable in resources:
@@ -126,6 +146,19 @@ def _share_name(output: Variable, input: Variable, modules: tuple[Module, Module
 def _has_namesake(variable: Variable, module: Module) -> bool:
     interface = module.entry_points[0].interface
     return not variable.name or any(each.name == variable.name and each is not variable for each in interface)
+
+
+def _suit_drivers(output: Variable, input: Variable, target: Target, separable: bool) -> None:
+    """ESSL makes a vertex shader's integers flat, and then demands that of the input too.
+
+    Mesa finds a block by its location only if both sides or neither have an instance name, but always by its name.
+    """
+    if block_of(input) is None:
+        if target.es and input.pointee.contents & HAS_INTEGER:
+            output.decorations.flags |= FLAT
+            input.decorations.flags |= FLAT
+    elif bool(output.name) != bool(input.name) and not separable:
+        output.decorations.location = input.decorations.location = UNSET
 
 
 def _share_invariance(output: Variable, input: Variable, target: Target) -> None:

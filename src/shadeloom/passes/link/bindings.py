@@ -91,8 +91,9 @@ def _choose(
     rows: dict[str, _Row], chosen: list[_Row], inherited: Mapping[str, Reservation], report: Report
 ) -> dict[str, Place]:
     """The rows that the user has `chosen` a place for come first."""
-    others = [row for row in rows.values() if row not in chosen]
-    heirs = [row for row in others if row.name in inherited and row.place in (None, inherited[row.name].stated)]
+    overridden = set(chosen)
+    others = [row for row in rows.values() if row not in overridden]
+    heirs = {row for row in others if row.name in inherited and row.place in (None, inherited[row.name].stated)}
     firm = {row.place for row in rows.values() if row not in heirs}
     for row in heirs:
         if inherited[row.name].place not in firm:
@@ -101,7 +102,7 @@ def _choose(
     displaced: dict[_Row, _Row] = {}
     for row in [*chosen, *others]:
         owner = row if row.place is None else owners.setdefault(row.place, row)
-        if owner is not row and _must_move(row, owner, owner in chosen, report):
+        if owner is not row and _must_move(row, owner, owner in overridden, report):
             displaced[row], row.place = owner, None
     table = _fill(rows, inherited, report)
     for row, owner in displaced.items():

@@ -29,16 +29,19 @@ _BLOCK_SPACES: Final = (Space.UNIFORM, Space.STORAGE, Space.PUSH_CONSTANT)
 _HANDLE_KINDS: Final = (Kind.SAMPLED_TEXTURE, Kind.TEXTURE, Kind.IMAGE, Kind.SAMPLER)
 
 
-def gather_together(stages: Mapping[Module, Report], table: Mapping[str, Place]) -> None:
-    """Give the resources Vulkan's form. A stage that has plain uniforms gets a block with those of all the stages."""
+def gather_together(stages: Mapping[Module, Report], table: Mapping[str, Place], added: list[Variable]) -> None:
+    """Give the resources Vulkan's form. A stage that has plain uniforms gets a block with those of all the stages.
+
+    Those that were `added` since linking come last, so that the others keep their offsets.
+    """
     for module, report in stages.items():
         bind_resource_parameters(module, report)
         split_opaque_members(module, report)
         flatten_resource_arrays(module, report)
     uniforms: dict[Hashable, Variable] = {}
-    for module in stages:
-        for uniform in plain_uniforms(module):
-            uniforms.setdefault(_uniform_key(uniform), uniform)
+    everything = [uniform for module in stages for uniform in plain_uniforms(module)]
+    for uniform in sorted(everything, key=lambda each: each in added):
+        uniforms.setdefault(_uniform_key(uniform), uniform)
     places = dict(table)
     for module, report in stages.items():
         _declare_all(module, uniforms)

@@ -155,28 +155,37 @@ def _check_precision(resource: Resource, module: Module, variable: Variable, rep
 
 
 def _keep_names_apart(resources: list[Resource], is_opengl: bool, report: Report) -> None:
-    """OpenGL takes equal names for one thing. Where they are not, later stages must be written with other names."""
+    """OpenGL takes equal names for one thing. Where they are not, later stages must be written with other names.
+
+    A writer numbers a name that is taken, so a stage avoids as many of those numbers as the earlier stages use.
+    """
     owners: dict[tuple[str, str], list[Resource]] = {}
     for resource in resources:
         for key in _opengl_names(resource.variable):
-            earlier = owners.setdefault(key, [])
-            name = key[1]
-            if earlier and is_opengl and key[0] == "uniform" and earlier[0].name != resource.name:
-                message = f"'{name}' is {_role(resource)} here, but {_role(earlier[0])} in {_place(earlier[0].module)}"
-                report.error("link-uniform", resource.variable.pos, message).note(earlier[0].variable.pos, "see here")
+            owners.setdefault(key, []).append(resource)
+    for (namespace, name), sharers in owners.items():
+        first = sharers[0]
+        for other in sharers if is_opengl and namespace == "uniform" else []:
+            if other.name != first.name:
+                message = f"'{name}' is {_role(other)} here, but {_role(first)} in {_place(first.module)}"
+                report.error("link-uniform", other.variable.pos, message).note(first.variable.pos, "declared here")
+        counts: dict[Module, int] = {}
+        for index, resource in enumerate(sharers):
             for module in resource.declarations:
-                module.avoided_names += tuple(f"{name}_{index}" if index else name for index in range(len(earlier)))
-            earlier.append(resource)
+                counts.setdefault(module, index)
+        for module, count in counts.items():
+            module.avoided_names += tuple(f"{name}_{index}" if index else name for index in range(count))
 
 
 def _opengl_names(variable: Variable) -> list[tuple[str, str]]:
     """Each with its namespace. An instance's name counts where a version without blocks makes a uniform of it."""
     block = block_of(variable)
-    if block is None:
-        return [("uniform", variable.name or "data")]
-    kind = "uniform" if variable.space is not Space.STORAGE else "buffer"
-    inner = [("instance", variable.name)] if variable.name else [(kind, each.name or "member") for each in block.fields]
-    return [(resource_kind(variable), block.name or "Block"), *dict.fromkeys(inner)]
+    names = [("uniform", variable.name)]
+    if block is not None:
+        kind = "buffer" if variable.space is Space.STORAGE else "uniform"
+        inner = [("instance", variable.name)] if variable.name else [(kind, each.name) for each in block.fields]
+        names = [(resource_kind(variable), block.name), *inner]
+    return [(namespace, name) for namespace, name in dict.fromkeys(names) if name]
 
 
 def _role(resource: Resource) -> str:

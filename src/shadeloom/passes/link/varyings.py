@@ -102,7 +102,10 @@ def _has_unlike_blocks(producer: Module, consumer: Module) -> bool:
             if any(each.pointee.contents & HAS_STRUCT for each in (input, *outputs.values())):
                 return True
         elif members(input) or members(outputs[place]):
-            if type_difference(own_type(outputs[place], producer), own_type(input, consumer)) is not None:
+            if (
+                not without_arrays(input.pointee).name
+                or type_difference(own_type(outputs[place], producer), own_type(input, consumer)) is not None
+            ):
                 return True
     return False
 

@@ -32,7 +32,7 @@ from shadeloom.passes.resources.pixel_center import lower_pixel_center
 from shadeloom.passes.rewrite import rewrite
 from shadeloom.passes.stage_io.uses import find_uses
 from shadeloom.types.constants import Constant, constant
-from shadeloom.types.core import F32, Space, Value, vector
+from shadeloom.types.core import F32, Array, Space, Type, Value, vector
 from shadeloom.types.decorations import FLAT, Decorations
 
 HEIGHT_NAME: Final = "gl_FramebufferHeight"
@@ -46,6 +46,8 @@ def keep_opengl_meaning(module: Module, report: Report, *, is_upright: bool, hei
     for variable in module.variables:
         if variable.name == "gl_DepthRange":
             variable.initializer = Constant(variable.pointee, [], [constant(F32, each) for each in _DEPTH_RANGE])
+        elif variable.name.startswith("gl_") and variable.space is Space.LOOSE and variable.pointee.contains_matrix:
+            variable.initializer = _identity(variable.pointee)
     if stage_of(module) is Stage.VERT:
         _clamp_colors(module)
     elif stage_of(module) is Stage.FRAG:
@@ -65,6 +67,13 @@ def remove_unused_resources(module: Module) -> None:
     prune(module)
     reached = reached_globals(module.entry_points[0].function)
     undeclare(module, {each for each in module.variables if is_bound(each) and each not in reached})
+
+
+def _identity(type: Type) -> Constant:
+    """A matrix, or an array of them."""
+    if isinstance(type, Array):
+        return Constant(type, [], [_identity(type.element)] * type.length)
+    return Constant(type, [float(row == column) for column in range(type.columns) for row in range(type.rows)])
 
 
 def _clamp_colors(module: Module) -> None:
