@@ -30,7 +30,7 @@ from shadeloom.passes.rewrite import rewrite
 from shadeloom.types.constants import TRUE, Constant, constant, int_constant
 from shadeloom.types.core import F32, VOID, Array, Field, Kind, Space, Struct, Type, Value, vector, without_arrays
 from shadeloom.types.decorations import UNSET, Decorations
-from shadeloom.types.layout import Layouts, Rule
+from shadeloom.types.layouts import Layouts, Rule
 
 ZERO_TO_ONE: Final = "zero_to_one"
 
@@ -49,8 +49,8 @@ _ALPHA_TESTS: Final = {
 }
 # For each uniform that a Direct3D 9 shader may gain: its block's type and name, its binding and its slot.
 _D3D9_BLOCKS: Final = {
-    "viewport_size": ("VertexState", "vs_state", 28, 8),
-    "alpha_reference": ("PixelState", "ps_state", 29, 9),
+    "viewport_size": ("VertexState", "vs_state", 30, 10),
+    "alpha_reference": ("PixelState", "ps_state", 31, 11),
 }
 
 

@@ -15,7 +15,7 @@ from shadeloom.types.decorations import Decorations
 FLOAT_BLOCK: Final = 0
 INTEGER_BLOCK: Final = 1
 BOOLEAN_BLOCK: Final = 2
-BUMP_BLOCK: Final = 3  # of ps_1_x, which has no preshaders: theirs have this number too
+BUMP_BLOCK: Final = 3  # of ps_1_x. A folded preshader has this number too, or in ps_1_x the next
 
 _FIRST_VERTEX_SAMPLER: Final = 16
 _FIRST_BLOCK: Final = 20

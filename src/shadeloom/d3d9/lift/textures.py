@@ -24,7 +24,7 @@ from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Module, Variable
 from shadeloom.types.constants import int_constant
 from shadeloom.types.core import F32, VOID, Field, Kind, Space, Struct, Value, matrix, vector
-from shadeloom.types.layout import Layouts, Rule
+from shadeloom.types.layouts import Layouts, Rule
 from shadeloom.types.opaque import Dim, Texture, texture
 
 _VEC4: Final = vector(F32, 4)

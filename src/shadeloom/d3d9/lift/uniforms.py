@@ -117,12 +117,14 @@ class UniformBlock:
             if isinstance(type, Array):
                 size = type.stride // REGISTER_SIZE
                 indices.append(int_constant(rest // size))
-                type, rest = type.element, rest % size
+                rest %= size
+                type = type.element
             else:
                 assert isinstance(type, Struct)
                 index = len([field for field in type.fields if _register_of(field) <= rest]) - 1
                 indices.append(int_constant(index))
-                type, rest = type.fields[index].type, rest - _register_of(type.fields[index])
+                rest -= _register_of(type.fields[index])
+                type = type.fields[index].type
         return builder.access(self.variable, indices), rest
 
     def load(self, builder: Builder, address: Value, line: Value) -> list[Lane]:
