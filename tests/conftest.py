@@ -73,6 +73,11 @@ def build_tools():
 
 
 @pytest.fixture(scope="session")
+def sdl3():
+    return _oracle("sdl3")
+
+
+@pytest.fixture(scope="session")
 def metal():
     return _oracle("metal")
 
