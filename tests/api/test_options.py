@@ -36,18 +36,28 @@ def test_a_meaningless_option(options, message):
     assert isinstance(pickle.loads(pickle.dumps(caught.value)), ValueError)
 
 
+def test_only_direct3d_9_becomes_direct3d_9():
+    with pytest.raises(shadeloom.UnsupportedError):
+        shadeloom.compile(TEXT, "d3d9", stage="frag")
+
+
 @pytest.mark.parametrize(
     "options",
-    [{"target": "d3d9"}, {"target": "sdlbc"}, {"optimize": True}, {"preset": "sdl3"}],
+    [
+        {"unroll": "sometimes"},
+        {"warn_unset": "maybe"},
+        {"fast_math": ["farg"]},
+        {"preset": "sdl2"},
+        {"alpha_test": "more"},
+        {"attribute_swizzles": {"COLOR0": "bgrx"}},
+        {"sampler_types": {"t0": "2d"}},
+        {"sampler_types": {0: "4d"}},
+    ],
+    ids=str,
 )
-def test_what_this_release_lacks(options):
-    with pytest.raises(shadeloom.UnsupportedError):
+def test_a_meaningless_choice(options):
+    with pytest.raises(ValueError, match="bad-option"):
         shadeloom.compile(TEXT, stage="frag", **options)
-
-
-def test_a_language_that_this_release_lacks():
-    with pytest.raises(shadeloom.UnsupportedError, match="d3d9"):
-        shadeloom.load(bytes(16), language="d3d9")
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,13 @@ def run(tmp_path, monkeypatch, capfd):
     return lambda command: (main(command.split()), *capfd.readouterr())
 
 
+@pytest.mark.parametrize("flag", ["--fast-math", "--fast-math=frag", "--fast-math vert,fragment"])
+def test_fast_math_takes_stages_but_no_file(run, flag):
+    Path("a.frag").write_text("#version 330\nin float x;\nout float y;\nvoid main() { y = x * 0.0; }")
+    assert "y = 0.0;" in run(f"compile -t glsl -O {flag} a.frag")[1]
+    assert "y = 0.0;" not in run("compile -t glsl -O --fast-math vert a.frag")[1]
+
+
 def test_version(run):
     status, out, _ = run("--version")
     assert status == 0
@@ -48,8 +55,8 @@ def test_version(run):
         ("compile good.frag ./good.frag", 2),
         ("check - -", 2),
         ("compile good.frag -t d3d9", 3),
-        ("compile good.frag -o out.sdlbc", 3),
-        ("compile good.frag -O", 3),
+        ("compile good.frag --separable", 2),
+        ("compile good.frag -t wgsl --depfile a.d", 2),
     ],
 )
 def test_exit_status(run, command, status):
