@@ -164,3 +164,17 @@ def test_awkward_names_compile(write, command, strip, tmp_path):
     text = write(shadeloom.load(code).reflection.blocks.values())
     assert strip or "type_" in text
     run_compiler(command, text, tmp_path)
+
+
+def test_members_in_the_padding_of_others(tmp_path):
+    source = """#version 450
+    #extension GL_EXT_scalar_block_layout : require
+    struct E { double a; float b; };
+    layout(scalar) buffer B { E many[3]; float after_many; E one; float after_one; };
+    void main() {}
+    """
+    blocks = shadeloom.load(source, stage="comp").reflection.blocks.values()
+    offsets = {"many_last.b": 40, "after_many": 44, "one": 48, "after_one": 60}
+    checks = "".join(f'static_assert(offsetof(B, {name}) == {offset}, "");\n' for name, offset in offsets.items())
+    run_compiler(C, write_c(blocks) + checks, tmp_path)
+    run_compiler(RUST, write_rust(blocks), tmp_path)
