@@ -9,13 +9,14 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Final
 
 import numpy as np
 
 from shadeloom.ir import ops
 from shadeloom.ir.op import Op
-from shadeloom.run.lanes import Lane, select
+from shadeloom.run.lanes import Lane, select, varies
 
 _LEAST_NORMAL_HALF: Final = 2.0**-14
 _WIDEST_EXPONENT: Final = 4096
@@ -96,8 +97,36 @@ def _smoothstep(low: Lane, high: Lane, x: Lane) -> Lane:
     return t * t * (3 - 2 * t)
 
 
+def _extreme(choose: np.ufunc, x: Lane, y: Lane) -> Lane:
+    """NumPy compares two arrays three times as fast as an array and a scalar."""
+    if varies(x) == varies(y):
+        return choose(x, y)
+    array, scalar = (x, y) if varies(x) else (y, x)
+    result = np.empty_like(array)
+    result.fill(scalar)
+    return choose(array, result, out=result)
+
+
+_minimum: Final = partial(_extreme, np.fmin)
+_maximum: Final = partial(_extreme, np.fmax)
+
+
 def _clamp(x: Lane, low: Lane, high: Lane) -> Lane:
-    return np.fmin(np.fmax(x, low), high)
+    return _minimum(_maximum(x, low), high)
+
+
+def _and(x: Lane, y: Lane) -> Lane:
+    """Between bools, NumPy is slower still with a scalar."""
+    return select(x, y, x) if not varies(x) else select(y, x, y) if not varies(y) else x & y
+
+
+def _or(x: Lane, y: Lane) -> Lane:
+    return select(x, x, y) if not varies(x) else select(y, y, x) if not varies(y) else x | y
+
+
+def _subtract(x: Lane, y: Lane) -> Lane:
+    """Vectors are often moved along one axis only."""
+    return x if type(y) is not np.ndarray and y == 0 and not np.signbit(y) else x - y
 
 
 # Of a NaN and a number, `min`, `max` and `clamp` choose the number, as graphics processors do.
@@ -105,7 +134,7 @@ _ON_ANY: Final[dict[Op, Callable[..., Lane]]] = {
     ops.EXPECT: lambda x, likely: x,
     ops.NEG: operator.neg,
     ops.ADD: operator.add,
-    ops.SUB: operator.sub,
+    ops.SUB: _subtract,
     ops.MUL: operator.mul,
     ops.DIV: operator.truediv,
     ops.REM: np.fmod,
@@ -113,11 +142,11 @@ _ON_ANY: Final[dict[Op, Callable[..., Lane]]] = {
     ops.MUL_HIGH: _mul_high,
     ops.ABS: operator.abs,
     ops.SIGN: lambda x: (x > 0).astype(x.dtype) - (x < 0),
-    ops.MIN: np.fmin,
-    ops.MAX: np.fmax,
+    ops.MIN: _minimum,
+    ops.MAX: _maximum,
     ops.CLAMP: _clamp,
-    ops.NUMBER_MIN: np.fmin,
-    ops.NUMBER_MAX: np.fmax,
+    ops.NUMBER_MIN: _minimum,
+    ops.NUMBER_MAX: _maximum,
     ops.NUMBER_CLAMP: _clamp,
     ops.EQ: operator.eq,
     ops.NE: operator.ne,
@@ -129,8 +158,8 @@ _ON_ANY: Final[dict[Op, Callable[..., Lane]]] = {
     ops.IS_NAN: np.isnan,
     ops.IS_INF: np.isinf,
     ops.NOT: operator.invert,
-    ops.AND: operator.and_,
-    ops.OR: operator.or_,
+    ops.AND: _and,
+    ops.OR: _or,
     ops.BIT_NOT: operator.invert,
     ops.BIT_AND: operator.and_,
     ops.BIT_OR: operator.or_,

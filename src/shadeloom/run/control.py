@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 _FIXED_PASSES: Final = 20
 _PASSES_PER_INPUT: Final = 8
 _CALL_LANES: Final = 3000
-_LEAST_IDLE_SHARE: Final = 0.25
+_LEAST_IDLE_SHARE: Final = 0.125
 
 _PATIENCE: Final = 50_000  # steps that a loop may take before one lane is sent ahead
 

@@ -22,7 +22,7 @@ from shadeloom.types.core import Space, Type
 _DEFAULT_BUDGET: Final = 5_000_000
 
 # Long enough to hide the cost of a call into NumPy, and short enough for a few arrays to stay in the cache.
-_TILE_LANES: Final = 16_384
+_TILE_LANES: Final = 32_768
 _TILE_LEAVES: Final = 1 << 24  # in the variables of all its lanes
 _OWN_SPACES: Final = (Space.PRIVATE, Space.INPUT, Space.OUTPUT, Space.WORKGROUP)
 

@@ -10,10 +10,10 @@ from shadeloom.ir import ops
 from shadeloom.ir.module import Inst, default_of
 from shadeloom.ir.pointers import chain_of
 from shadeloom.run.arithmetic import unsigned
-from shadeloom.run.lanes import ALL, Lane, Mask, Parts, as_mask, both, select, varies
+from shadeloom.run.lanes import ALL, Lane, Mask, Parts, as_mask, both, merge, select, varies
 from shadeloom.run.machine import Machine, Step
 from shadeloom.run.shapes import Shape, Shapes, spacing_of_parts
-from shadeloom.run.storage import BLOCK_STRIDE, Blocks, Cell, Place, lane_variable
+from shadeloom.run.storage import BLOCK_STRIDE, MOST_LEAVES_IN_CELL, Blocks, Cell, Place, lane_variable
 from shadeloom.types.core import (
     BUFFER_SPACES,
     UNSIZED,
@@ -162,7 +162,15 @@ def _load(program: Program, inst: Inst) -> Step:
         slots = machine.slots
         slots[target] = slots[source].load(shape, machine.mask)
 
-    return step
+    def from_cell(machine: Machine) -> None:
+        slots = machine.slots
+        slots[target] = slots[source].storage.parts
+
+    return from_cell if _is_whole_cell(inst.args[0], shape) else step
+
+
+def _is_whole_cell(address: Value, shape: Shape) -> bool:
+    return isinstance(address, Inst) and address.op is ops.VAR and shape.count <= MOST_LEAVES_IN_CELL
 
 
 def stored_pieces(program: Program, inst: Inst) -> list[tuple[int, Shape, slice]]:
@@ -190,7 +198,11 @@ def _store(program: Program, inst: Inst) -> Step:
             piece = Place(place.storage, place.offset + offset, place.valid) if offset else place
             piece.store(shape, value[leaves], mask)
 
-    return step
+    def to_cell(machine: Machine) -> None:
+        cell, value = machine.slots[target].storage, machine.slots[source]
+        cell.parts = value if is_unmasked or machine.mask is ALL else merge(machine.mask, value, cell.parts)
+
+    return to_cell if inst.op is ops.STORE and _is_whole_cell(inst.args[0], pieces[0][1]) else step
 
 
 BUILDERS: Final[Builders] = {

@@ -25,7 +25,7 @@ _WORD: Final = np.dtype(np.uint32)
 def _dot(xs: Parts, ys: Parts) -> Lane:
     total = xs[0] * ys[0]
     for index in range(1, len(xs)):
-        total = total + xs[index] * ys[index]
+        total += xs[index] * ys[index]
     return total
 
 
