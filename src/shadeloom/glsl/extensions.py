@@ -35,8 +35,44 @@ _BOTH: Final = """
     EXT_shader_non_constant_global_initializers GOOGLE_cpp_style_line_directive GOOGLE_include_directive
 """
 
-DESKTOP_EXTENSIONS: Final = frozenset(["GL_" + name for name in (_DESKTOP + _BOTH).split()])
-ES_EXTENSIONS: Final = frozenset(["GL_" + name for name in (_ES + _BOTH).split()])
+# These bring the keywords, built-ins and rules of `glsl.extended`, which only a source that names one has to load.
+_EXTENDED_DESKTOP: Final = """
+    ARB_fragment_shader_interlock ARB_gpu_shader_int64 ARB_post_depth_coverage ARB_shader_ballot ARB_shader_clock
+    ARB_sparse_texture2 ARB_sparse_texture_clamp EXT_bfloat16 EXT_descriptor_heap EXT_float_e4m3 EXT_float_e5m2
+    EXT_long_vector EXT_opacity_micromap EXT_opacity_micromap_ray_query_mode EXT_ray_cull_mask EXT_ray_tracing
+    EXT_shader_image_load_formatted KHR_cooperative_matrix
+"""
+_EXTENDED_ES: Final = "EXT_blend_func_extended EXT_conservative_depth EXT_texture_query_lod"
+_ARITHMETIC_TYPES: Final = ("int8", "int16", "int32", "int64", "float16", "float32", "float64")
+_SUBGROUP_TYPES: Final = ("int8", "int16", "int64", "float16")
+_SUBGROUP_KINDS: Final = ("vote", "arithmetic", "ballot", "shuffle", "shuffle_relative", "clustered", "quad", "rotate")
+_EXTENDED_BOTH: Final = """
+    EXT_buffer_reference EXT_buffer_reference2 EXT_buffer_reference_uvec2 EXT_control_flow_attributes2 EXT_debug_printf
+    EXT_demote_to_helper_invocation EXT_expect_assume EXT_fragment_invocation_density EXT_fragment_shader_barycentric
+    EXT_fragment_shading_rate EXT_function_control_attributes EXT_integer_dot_product EXT_maximal_reconvergence
+    EXT_mesh_shader EXT_nontemporal_keyword EXT_null_initializer EXT_post_depth_coverage EXT_ray_flags_primitive_culling
+    EXT_ray_query EXT_ray_tracing_position_fetch EXT_shader_16bit_storage EXT_shader_8bit_storage
+    EXT_shader_atomic_float EXT_shader_atomic_float2 EXT_shader_atomic_int64 EXT_shader_explicit_arithmetic_types
+    EXT_shader_image_int64 EXT_shader_quad_control EXT_shader_realtime_clock EXT_shader_tile_image
+    EXT_shared_memory_block EXT_spec_constant_composites EXT_split_barrier EXT_subgroup_uniform_control_flow
+    EXT_terminate_invocation EXT_texture_offset_non_const EXT_texture_shadow_lod KHR_compute_shader_derivatives
+    KHR_memory_scope_semantics KHR_shader_subgroup_basic
+"""
+_FAMILIES: Final = [
+    *[f"GL_EXT_shader_explicit_arithmetic_types_{type}" for type in _ARITHMETIC_TYPES],
+    *[f"GL_EXT_shader_subgroup_extended_types_{type}" for type in _SUBGROUP_TYPES],
+    *[f"GL_KHR_shader_subgroup_{kind}" for kind in _SUBGROUP_KINDS],
+]
+
+
+def _named(text: str) -> frozenset[str]:
+    return frozenset(["GL_" + name for name in text.split()])
+
+
+_IN_BOTH: Final = _named(_BOTH + _EXTENDED_BOTH).union(_FAMILIES)
+DESKTOP_EXTENSIONS: Final = _named(_DESKTOP + _EXTENDED_DESKTOP) | _IN_BOTH
+ES_EXTENSIONS: Final = _named(_ES + _EXTENDED_ES) | _IN_BOTH
+EXTENDED_EXTENSIONS: Final = _named(_EXTENDED_DESKTOP + _EXTENDED_ES + _EXTENDED_BOTH).union(_FAMILIES)
 
 _IMPLIED: Final = {
     "GL_ANDROID_extension_pack_es31a": """
@@ -47,6 +83,11 @@ _IMPLIED: Final = {
     """,
     "GL_ARB_shading_language_include": "GL_GOOGLE_cpp_style_line_directive",
     "GL_EXT_geometry_shader": "GL_EXT_shader_io_blocks",
+    "GL_EXT_buffer_reference2": "GL_EXT_buffer_reference",
+    "GL_EXT_buffer_reference_uvec2": "GL_EXT_buffer_reference",
+    "GL_EXT_control_flow_attributes2": "GL_EXT_control_flow_attributes",
+    "GL_EXT_shader_atomic_float2": "GL_EXT_shader_atomic_float",
+    "GL_KHR_cooperative_matrix": "GL_KHR_memory_scope_semantics",
     "GL_EXT_tessellation_shader": "GL_EXT_shader_io_blocks",
     "GL_GOOGLE_include_directive": "GL_GOOGLE_cpp_style_line_directive",
     "GL_OES_geometry_shader": "GL_OES_shader_io_blocks",
@@ -58,12 +99,22 @@ _AUTHORS: Final = (
 )
 
 
+def arithmetic_extensions(type: str = "") -> str:
+    """The words of a gate that opens with arithmetic on a type such as "int16", or else on any."""
+    stem = "EXT_shader_explicit_arithmetic_types"
+    return " ".join([f"{stem}_{each}" for each in _ARITHMETIC_TYPES if type in ("", each)] + [stem])
+
+
 def supported_extensions(es: bool) -> frozenset[str]:
     return ES_EXTENSIONS if es else DESKTOP_EXTENSIONS
 
 
 def implied_extensions(name: str) -> list[str]:
     """The extensions that an `#extension` line for this one sets too."""
+    if name.startswith("GL_KHR_shader_subgroup_") and not name.endswith("basic"):
+        return ["GL_KHR_shader_subgroup_basic"]
+    if name.startswith("GL_EXT_shader_subgroup_extended_types_"):
+        return [name.replace("subgroup_extended", "explicit_arithmetic")]
     return _IMPLIED.get(name, "").split()
 
 

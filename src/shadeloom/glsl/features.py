@@ -28,6 +28,14 @@ STAGE_NAMES: Final = {
     Stage.GEOM: "geometry",
     Stage.FRAG: "fragment",
     Stage.COMP: "compute",
+    Stage.TASK: "task",
+    Stage.MESH: "mesh",
+    Stage.RGEN: "ray generation",
+    Stage.RINT: "intersection",
+    Stage.RAHIT: "any-hit",
+    Stage.RCHIT: "closest-hit",
+    Stage.RMISS: "miss",
+    Stage.RCALL: "callable",
 }
 
 

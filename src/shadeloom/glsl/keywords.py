@@ -38,6 +38,9 @@ class Keyword:
 
 KEYWORDS: Final[dict[str, Keyword]] = {}
 
+# What a keyword such as `coopmat` stands for, until the parameters in angle brackets have been read.
+PARAMETERIZED: Final = Type(Kind.VOID, "a type with parameters")
+
 
 def _words(role: int, words: str, available: str = _EVERYWHERE, reserved: str = _NOWHERE) -> None:
     keyword = Keyword(role, gate(available), gate(reserved), ERROR)

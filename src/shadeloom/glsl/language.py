@@ -7,9 +7,9 @@ from typing import Final, final
 from shadeloom.diagnostics import NO_POS, Draft, Report
 from shadeloom.glsl.cursor import Cursor
 from shadeloom.glsl.directives import Preprocessed
-from shadeloom.glsl.extensions import supported_extensions
+from shadeloom.glsl.extensions import EXTENDED_EXTENSIONS, supported_extensions
 from shadeloom.glsl.features import NEVER, STAGE_NAMES, Gate
-from shadeloom.ir.module import Stage
+from shadeloom.ir.module import CLASSIC_STAGES, Stage
 
 _LAST_WITHOUT_PROFILES: Final = 140
 _FIRST_ES_VERSION: Final = 100
@@ -17,7 +17,10 @@ _FIRST_ES_VERSION: Final = 100
 
 @final
 class Language:
-    """Under `auto` both `vulkan` and `opengl` are true: the source may use what either dialect has."""
+    """Under `auto` both `vulkan` and `opengl` are true: the source may use what either dialect has.
+
+    `is_extended` says whether anything of `glsl.extended` can be available.
+    """
 
     def __init__(self, source: Preprocessed, stage: Stage, env: str, cursor: Cursor, report: Report) -> None:
         self.version = source.version
@@ -34,6 +37,7 @@ class Language:
             or "GL_ARB_compatibility" in source.extensions
         )
         self._lacks_version = source.version_pos == NO_POS
+        self.is_extended = stage not in CLASSIC_STAGES or not EXTENDED_EXTENSIONS.isdisjoint(source.extensions)
         self._extensions = source.extensions
         self._cursor = cursor
         self._report = report
@@ -75,7 +79,8 @@ class Language:
     def refuse(self, gate: Gate, pos: int, what: str) -> Draft:
         """Report a closed gate."""
         if not self.has_stage(gate):
-            stages = " and ".join([STAGE_NAMES[stage] for stage in gate.stages])
+            known = [stage for stage in gate.stages if self.is_extended or stage in CLASSIC_STAGES]
+            stages = " and ".join([STAGE_NAMES[stage] for stage in known or gate.stages])
             message = f"{what} is not available in {STAGE_NAMES[self.stage]} shaders"
             return self._report.error("stage", pos, message).hint(f"only {stages} shaders have it")
         if gate.dialect == "opengl" and not self.opengl:

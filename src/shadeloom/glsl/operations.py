@@ -9,7 +9,7 @@ from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.op import Op
 from shadeloom.types.constants import constant
-from shadeloom.types.core import BOOL, Kind, Matrix, Specialized, Type, Value
+from shadeloom.types.core import BOOL, U64, Kind, Matrix, Specialized, Type, Value
 from shadeloom.types.opaque import Texture
 
 
@@ -19,6 +19,13 @@ def emit_binary(b: Builder, op: Op, type: Type, left: Value, right: Value) -> Va
         return _compare_whole(b, op, left, right)
     if left.type.components == 1 and right.type.components == 1:
         return b.emit(op, type, [left, right])
+    if not type.components:
+        subject, other = (left, right) if left.type is type else (right, left)
+        return (
+            _offset_reference(b, op, subject, other)
+            if type.kind is Kind.REFERENCE
+            else b.emit(op, type, [subject, other])
+        )
     if op is ops.MUL and type.kind is Kind.FLOAT:
         if right.type.components == 1:
             return b.emit(ops.SCALE, type, [left, right])
@@ -27,6 +34,11 @@ def emit_binary(b: Builder, op: Op, type: Type, left: Value, right: Value) -> Va
         if left.type.is_matrix or right.type.is_matrix:
             return b.emit(ops.MATMUL, type, [left, right])
     return b.emit(op, type, [_spread(b, left, type), _spread(b, right, type)])
+
+
+def _offset_reference(b: Builder, op: Op, reference: Value, byte_count: Value) -> Value:
+    address = b.binary(op, b.emit(ops.BITCAST, U64, [reference]), byte_count)
+    return b.emit(ops.BITCAST, reference.type, [address])
 
 
 def _compare_whole(b: Builder, op: Op, left: Value, right: Value) -> Value:

@@ -7,11 +7,23 @@ from typing import Final, final
 
 from shadeloom.glsl.precision import NO_PRECISION
 from shadeloom.preprocess.tokens import Token
-from shadeloom.types.decorations import CENTROID, FLAG_NAMES, FLAT, NOPERSPECTIVE, PATCH, SAMPLE, UNSET
+from shadeloom.types.core import Space
+from shadeloom.types.decorations import (
+    CENTROID,
+    FLAG_NAMES,
+    FLAT,
+    NOPERSPECTIVE,
+    PATCH,
+    PER_PRIMITIVE,
+    SAMPLE,
+    UNINTERPOLATED,
+    UNSET,
+)
 
 SMOOTH: Final = 1 << 15  # the default, so it has no bit in `types.decorations`
 INTERPOLATION_FLAGS: Final = FLAT | NOPERSPECTIVE | SMOOTH
 AUXILIARY_FLAGS: Final = CENTROID | SAMPLE | PATCH
+RATE_FLAGS: Final = PER_PRIMITIVE | UNINTERPOLATED
 
 
 class Storage(StrEnum):
@@ -24,6 +36,17 @@ class Storage(StrEnum):
     UNIFORM = "uniform"
     BUFFER = "buffer"
     SHARED = "shared"
+    TASK_PAYLOAD = "taskPayloadSharedEXT"
+    RAY_PAYLOAD = "rayPayloadEXT"
+    INCOMING_RAY_PAYLOAD = "rayPayloadInEXT"
+    CALLABLE_DATA = "callableDataEXT"
+    INCOMING_CALLABLE_DATA = "callableDataInEXT"
+    HIT_ATTRIBUTE = "hitAttributeEXT"
+    TILE_IMAGE = "tileImageEXT"
+
+
+# The storages that extensions add, each with its space.
+EXTENDED_STORAGES: Final = {storage: Space[storage.name] for storage in Storage if storage.endswith("EXT")}
 
 
 @final

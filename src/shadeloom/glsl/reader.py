@@ -7,7 +7,6 @@ from typing import Final
 from shadeloom.diagnostics import NO_POS, CompileError, Report
 from shadeloom.glsl.check.whole_unit import finish_unit
 from shadeloom.glsl.directives import Preprocessed
-from shadeloom.glsl.features import STAGE_NAMES
 from shadeloom.glsl.lower.module import lower_unit
 from shadeloom.glsl.parse.statements import translation_unit
 from shadeloom.glsl.stage_evidence import find_stage
@@ -15,7 +14,10 @@ from shadeloom.glsl.unit import Unit
 from shadeloom.ir.module import Module, Stage
 
 # The errors that using an extension which we lack would cause.
-_UNKNOWN_WORD_CODES: Final = ("undeclared", "no-overload", "layout", "syntax", "reserved", "version", "stage", "number")
+_UNKNOWN_WORD_CODES: Final = (
+    *("undeclared", "no-overload", "no-member", "syntax", "reserved", "number"),
+    *("layout", "qualifier", "interface", "redeclaration", "version", "stage"),
+)
 
 
 def read_glsl(
@@ -30,9 +32,7 @@ def read_glsl(
     if source.incomplete:
         report.finish()
     stage = stage or find_stage(source, report, start)
-    if stage is None or stage not in STAGE_NAMES:
-        if stage is not None:
-            report.unsupported("stage", start, f"this release cannot read GLSL for the stage '{stage}'")
+    if stage is None:
         report.finish()
     assert stage is not None
     unit = Unit(source, stage, env, report)

@@ -15,6 +15,14 @@ _PRAGMA_STAGES: Final = {
     "geometry": Stage.GEOM,
     "fragment": Stage.FRAG,
     "compute": Stage.COMP,
+    "task": Stage.TASK,
+    "mesh": Stage.MESH,
+    "raygen": Stage.RGEN,
+    "intersect": Stage.RINT,
+    "anyhit": Stage.RAHIT,
+    "closest": Stage.RCHIT,
+    "miss": Stage.RMISS,
+    "callable": Stage.RCALL,
 }
 
 # Words that only one stage has any use for.
@@ -25,6 +33,11 @@ _TELLING_WORDS: Final = {
     Stage.GEOM: "EmitVertex EmitStreamVertex",
     Stage.FRAG: "discard gl_FragColor gl_FragData gl_FragCoord gl_FragDepth gl_FrontFacing gl_PointCoord",
     Stage.COMP: "local_size_x local_size_x_id gl_GlobalInvocationID gl_LocalInvocationID gl_WorkGroupID",
+    Stage.TASK: "EmitMeshTasksEXT",
+    Stage.MESH: "SetMeshOutputsEXT",
+    Stage.RINT: "reportIntersectionEXT",
+    Stage.RAHIT: "ignoreIntersectionEXT terminateRayEXT",
+    Stage.RCALL: "callableDataInEXT",
 }
 
 
@@ -47,4 +60,6 @@ def find_stage(source: Preprocessed, report: Report, start: int) -> Stage | None
 def stages_shown(source: Preprocessed) -> list[Stage]:
     used = {token.text for token in source.tokens}
     stages = [stage for stage, telling in _TELLING_WORDS.items() if not used.isdisjoint(telling.split())]
+    if Stage.COMP in stages and (Stage.TASK in stages or Stage.MESH in stages):  # which have workgroups too
+        stages.remove(Stage.COMP)
     return [Stage.VERT] if not stages and "gl_Position" in used and "gl_in" not in used else stages

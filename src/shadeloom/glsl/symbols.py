@@ -46,6 +46,7 @@ class BlockLayout:
     def __init__(self, rule: Rule, is_push_constant: bool) -> None:
         self.rule = rule
         self.is_push_constant = is_push_constant
+        self.is_shader_record = False
         self.members: list[MemberLayout] = []
 
 
@@ -141,6 +142,7 @@ class FunctionSymbol:
         self.types = [parameter.type for parameter in parameters]
         self.body: list[Stmt] | None = None
         self.calls: dict[FunctionSymbol, int] = {}  # each with where it is first called
+        self.attributes: list[str] = []  # given in `[[ ]]`
 
 
 @final

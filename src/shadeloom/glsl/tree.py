@@ -38,9 +38,12 @@ class Literal(Expr):
 
 @final
 class Name(Expr):
-    def __init__(self, symbol: VariableSymbol, pos: int) -> None:
+    """A variable; or the block that `reference` leads to, for which `symbol` then only stands in."""
+
+    def __init__(self, symbol: VariableSymbol, pos: int, reference: Expr | None = None) -> None:
         super().__init__(symbol.type, pos, symbol.precision)
         self.symbol = symbol
+        self.reference = reference
 
 
 class Selection(Expr):
@@ -270,9 +273,9 @@ class Switch(Stmt):
 
 @final
 class Jump(Stmt):
-    """`break`, `continue`, `discard` or `return`, by the IR's op."""
+    """`break`, `return` or another statement that ends a region, by the IR's op. `args` are its operands."""
 
     def __init__(self, pos: int, op: Op, value: Expr | None = None) -> None:
         super().__init__(pos)
         self.op = op
-        self.value = value
+        self.args = [] if value is None else [value]

@@ -14,9 +14,10 @@ from shadeloom.glsl.symbols import FunctionSymbol, Scopes, SubroutineType, Symbo
 from shadeloom.glsl.tree import Invalid
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Region, SpecConstant, Stage
+from shadeloom.ir.op import Op
 from shadeloom.preprocess import tokens as tk
 from shadeloom.preprocess.tokens import Token
-from shadeloom.types.core import Space, Type, Value
+from shadeloom.types.core import Reference, Space, Type, Value
 from shadeloom.types.layouts import Layouts
 
 _LONGEST_ES_NAME: Final = 1024
@@ -41,6 +42,11 @@ class Unit:
         self.cursor = Cursor(source.tokens, report)
         self.language = Language(source, stage, env, self.cursor, report)
         self.stage = stage
+        self.keywords = KEYWORDS
+        if self.language.is_extended:
+            from shadeloom.glsl.extended.keywords import ALL_KEYWORDS
+
+            self.keywords = ALL_KEYWORDS
         self.folder = Builder(Region())  # evaluates constant expressions; what it cannot fold is thrown away
 
         self.scopes = Scopes()
@@ -62,13 +68,19 @@ class Unit:
         self.subroutines: dict[FunctionSymbol, int] = {}  # each with its explicit index, or UNSET
 
         self.builtins: dict[tuple[Space, str], VariableSymbol] = {}  # used or redeclared, by SPIR-V's name if any
-        self.redeclared_blocks: dict[Storage, list[str]] = {}  # the members that `gl_PerVertex` has kept
+        self.redeclared_blocks: dict[tuple[Storage, str], list[str]] = {}  # by instance name, the members kept
 
         self.settings: dict[tuple[Storage, str], Setting] = {}  # by `layout(...) in;` and the like, by their group
         self.workgroup_size: list[Value] = []
         self.counter_offsets: dict[int, int] = {}  # by binding: where the next atomic counter goes
         self.xfb_strides: dict[int, Setting] = {}  # by buffer
         self.layouts = Layouts()
+        self.referenced_blocks: dict[Reference, VariableSymbol | None] = {}  # None while only declared ahead
+        self.reference_sizes: dict[Type, int] = {}
+        self.updated_buffers: list[VariableSymbol] = []  # declared `writeonly`, but read by `+=` or the like
+        self.needs: dict[str, int] = {}  # SPIR-V's capabilities and extensions that no op shows, and where
+        self.interlocks: list[Op] = []  # the calls that begin and end one, so far
+        self.uses_memory_model = any(words == ["use_vulkan_memory_model"] for _, words in source.pragmas)
         self.flags_used = 0  # all that any qualifier has set: what is not used needs no looking for
 
     def error(self, code: str, pos: int, message: str) -> Draft:
@@ -84,7 +96,7 @@ class Unit:
         token = self.cursor.token
         if token.kind != tk.IDENT:
             return None
-        keyword = KEYWORDS.get(token.text)
+        keyword = self.keywords.get(token.text)
         if keyword is None:
             return None
         if self.is_contextual(keyword):
@@ -94,7 +106,8 @@ class Unit:
 
     def is_contextual(self, keyword: Keyword) -> bool:
         """Under `auto`, `sampler` or `texture2D` may be Vulkan's type or a name in a shader for OpenGL."""
-        return self.language.auto and self.language.vulkan and keyword.gate.dialect == "vulkan"
+        gate = keyword.gate
+        return self.language.auto and self.language.vulkan and gate.dialect == "vulkan" and not gate.extensions
 
     def is_first_mention(self, name: str) -> bool:
         """Whether a name that cannot be used is worth an error here. After one, the rest of the function is silent."""

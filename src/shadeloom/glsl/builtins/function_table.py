@@ -285,7 +285,7 @@ atomicCompSwap  uint (ref uint, uint, uint) = atomic_compare_exchange highp
 
 # Barriers and votes.
 
-[tesc comp]
+[tesc comp task mesh]
 barrier                     void () = control_barrier via:barrier
 [420 310es ARB_shader_image_load_store@130]
 memoryBarrier               void () = memory_barrier via:memory_barrier
@@ -294,7 +294,7 @@ memoryBarrierBuffer         void () = memory_barrier via:memory_barrier
 memoryBarrierImage          void () = memory_barrier via:memory_barrier
 [430 310es ARB_compute_shader opengl]
 memoryBarrierAtomicCounter  void () = memory_barrier via:memory_barrier
-[comp]
+[comp task mesh]
 memoryBarrierShared         void () = memory_barrier via:memory_barrier
 groupMemoryBarrier          void () = memory_barrier via:memory_barrier
 [460]

@@ -8,6 +8,7 @@ The signature is generic: see `signatures`. A last parameter `bias?` stands for 
 it for fragment shaders. The words, in any order, are:
 
     floor_mod               the op that a call becomes
+    #1                      a literal of that op
     via:splat               the recipe that builds the call, if any (a texture's or image's follows from the op)
     lowp, mediump, highp    the precision of the result under ESSL, where that is fixed
     like:1                  otherwise how many leading arguments decide it, if not all (for a texture or image, 1)
@@ -32,7 +33,7 @@ from shadeloom.types.core import Kind
 _TABLE: Final = Table(FUNCTIONS + TEXTURE_FUNCTIONS)
 _OVERLOADS: Final[dict[str, list[Overload]]] = {}
 
-_RECIPES: Final[dict[str, Recipe]] = {
+RECIPES: Final[dict[str, Recipe]] = {
     "splat": recipes.splat,
     "statement": recipes.statement,
     "choose": recipes.choose,
@@ -68,11 +69,7 @@ def overloads(name: str) -> list[Overload]:
         return []
     made: list[Overload] = []
     for row in rows:
-        if "bias?" in row.text:
-            made.extend(_expand(name, row.text.replace(", bias?", ""), row.gate))
-            made.extend(_expand(name, row.text.replace("bias?", "bias"), row.gate + " frag"))
-        else:
-            made.extend(_expand(name, row.text, row.gate))
+        made.extend(expand_row(name, row.text, row.gate, RECIPES))
     return _OVERLOADS.setdefault(name, made)
 
 
@@ -80,30 +77,34 @@ def function_names() -> list[str]:
     return list(_TABLE.by_name())
 
 
-def _expand(name: str, text: str, gate_text: str) -> list[Overload]:
+def expand_row(name: str, text: str, gate_text: str, known_recipes: dict[str, Recipe]) -> list[Overload]:
+    if "bias?" in text:
+        without = expand_row(name, text.replace(", bias?", ""), gate_text, known_recipes)
+        return without + expand_row(name, text.replace("bias?", "bias"), gate_text + " frag", known_recipes)
     head, _, tail = text.partition(" = ")
     signature = Signature(head)
     made: list[Overload] = []
     for types in signature.expand():
-        overload = Overload(name, types[0], types[1:], signature.directions, gate(gate_text))
         if made:
-            _copy_traits(made[0], overload)
+            made.append(made[0].with_types(types[0], types[1:], made[0].gate))
         else:
-            _read_traits(overload, signature, tail.split())
-        made.append(overload)
+            made.append(Overload(name, types[0], types[1:], signature.directions, gate(gate_text)))
+            _read_traits(made[0], signature, tail.split(), known_recipes)
     return made
 
 
-def _read_traits(overload: Overload, signature: Signature, words: list[str]) -> None:
+def _read_traits(overload: Overload, signature: Signature, words: list[str], known_recipes: dict[str, Recipe]) -> None:
     """Fill in what all the overloads of a row have in common."""
     overload.roles = signature.words[1:]
     if signature.shapes:
         overload.precision_arguments = 1
     for word in words:
         if word.startswith("via:"):
-            overload.recipe = _RECIPES[word.removeprefix("via:")]
+            overload.recipe = known_recipes[word.removeprefix("via:")]
         elif word.startswith("like:"):
             overload.precision_arguments = int(word.removeprefix("like:"))
+        elif word.startswith("#"):
+            overload.literals += (int(word[1:], 0),)
         elif word in PRECISIONS:
             overload.precision = PRECISIONS[word]
         elif word != "varying":
@@ -112,21 +113,10 @@ def _read_traits(overload: Overload, signature: Signature, words: list[str]) -> 
     takes_values = not signature.shapes and overload.directions.count(IN) == len(overload.directions)
     overload.pure = takes_values and "varying" not in words and (op is None or op.effects == 0)
     if op is not None:
-        if signature.shapes:
+        if signature.shapes and overload.recipe is None:
             overload.recipe = texture_recipes.recipe_for(op)
         overload.memory_access = _memory_access(overload, op)
         overload.constant_arguments = _constant_arguments(overload.roles, op)
-
-
-def _copy_traits(model: Overload, overload: Overload) -> None:
-    overload.roles = model.roles
-    overload.op = model.op
-    overload.recipe = model.recipe
-    overload.pure = model.pure
-    overload.precision = model.precision
-    overload.precision_arguments = model.precision_arguments
-    overload.memory_access = model.memory_access
-    overload.constant_arguments = model.constant_arguments
 
 
 def _memory_access(overload: Overload, op: Op) -> int:

@@ -52,13 +52,30 @@ class Overload:
         self.op: Op | None = None
         self.recipe: Recipe | None = None  # without one, a call is just `op` on the arguments
         self.roles: list[str] = []  # the table's word for each parameter
+        self.literals: tuple[int, ...] = ()  # of `op`
+        self.is_extended = False  # `glsl.extended` checks its calls
 
     def emit(self, b: Builder, args: list[Value], stage: Stage) -> Value | None:
         """Build a call. The result is None for a void function. `args` may become an instruction's operands."""
         recipe = self.recipe
         if recipe is not None:
             return recipe(b, self, args, stage)
-        return b.emit(self.main_op, self.result, args)
+        return b.emit(self.main_op, self.result, args, self.literals)
+
+    def with_types(self, result: Type, params: list[Type], gate: Gate) -> Overload:
+        """Another overload of the same row."""
+        other = Overload(self.name, result, params, self.directions, gate)
+        other.roles = self.roles
+        other.op = self.op
+        other.literals = self.literals
+        other.recipe = self.recipe
+        other.pure = self.pure
+        other.precision = self.precision
+        other.precision_arguments = self.precision_arguments
+        other.memory_access = self.memory_access
+        other.constant_arguments = self.constant_arguments
+        other.is_extended = self.is_extended
+        return other
 
     @property
     def main_op(self) -> Op:

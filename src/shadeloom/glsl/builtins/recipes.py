@@ -50,7 +50,8 @@ def modf(b: Builder, overload: Overload, args: list[Value], stage: Stage) -> Val
 
 
 def frexp(b: Builder, overload: Overload, args: list[Value], stage: Stage) -> Value | None:
-    b.store(args[1], b.emit(ops.FREXP_EXP, with_scalar(overload.result, I32), [args[0]]))
+    exponent = b.emit(ops.FREXP_EXP, with_scalar(overload.result, I32), [args[0]])
+    b.store(args[1], b.convert(exponent, overload.params[1].scalar))
     return b.unary(ops.FREXP_FRACT, args[0])
 
 

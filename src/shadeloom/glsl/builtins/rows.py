@@ -10,12 +10,12 @@ from __future__ import annotations
 from typing import Final, final
 
 from shadeloom.glsl.precision import HIGHP, LOWP, MEDIUMP
-from shadeloom.types.core import SCALARS, VOID, Type, matrix, vector
+from shadeloom.types.core import ENCODED_FLOATS, SCALARS, VOID, Type, matrix, vector
 
 PRECISIONS: Final = {"lowp": LOWP, "mediump": MEDIUMP, "highp": HIGHP}
 
 _SCALARS_BY_NAME: Final = {scalar.name: scalar for scalar in SCALARS}
-_SCALARS_BY_PREFIX: Final = {scalar.prefix: scalar for scalar in SCALARS}
+_SCALARS_BY_PREFIX: Final = {scalar.prefix: scalar for scalar in (*SCALARS, *ENCODED_FLOATS)}
 
 
 @final

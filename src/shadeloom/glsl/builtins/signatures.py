@@ -3,11 +3,13 @@
 Within one signature a generic letter has one value throughout:
 
     genF genD genI genU genB    a scalar or vector of floats, doubles, ints, uints or bools
+    f16gen, u8gen...            the same, of the scalar whose vectors have that prefix
     vecN, ivecN, matN...        N is 2, 3 or 4
     matCxR, vecC, vecR...       C and R are each 2, 3 or 4
 
 A texture or image comes first, and lists its shapes: `gsampler{2D Cube 2DShadow}`. The `g` stands for float, int and
-uint texels (only float for a shadow shape), and `n` for int and uint. Other types may then be given by their role:
+uint texels (only float for a shadow shape), `n` for int and uint, and `w` for their 64-bit twins. Other types may
+then be given by their role:
 
     gvec4, gscalar              a texel, or one component of it
     texel                       a gvec4, but a float for a shadow shape
@@ -17,10 +19,10 @@ uint texels (only float for a shadow shape), and `n` for int and uint. Other typ
     I                           an integer coordinate
     direction, dPdx, dPdy       a float for each axis
     offset, offsets             an int for each axis, or four such offsets
-    bias, lod, reference        floats
+    bias, lod, reference, clamp floats
     level, sample, component    ints
 
-`stream` is an int that picks a geometry shader's stream.
+`stream` is an int that picks a geometry shader's stream, and `extended.function_table` has more such roles.
 """
 
 from __future__ import annotations
@@ -30,12 +32,27 @@ from typing import Final, final
 from shadeloom.glsl.builtins.overload import IN, OUT, REFERENCE
 from shadeloom.glsl.builtins.rows import numeric_type
 from shadeloom.glsl.builtins.texture_table import SHAPE_SETS
-from shadeloom.types.core import ATOMIC_UINT, F32, I32, U32, Kind, Scalar, Type, array, vector
-from shadeloom.types.opaque import Dim, Texture, texture
+from shadeloom.types.core import (
+    ACCELERATION_STRUCTURE,
+    ATOMIC_UINT,
+    BOOL,
+    F32,
+    I32,
+    I64,
+    RAY_QUERY,
+    U32,
+    U64,
+    Kind,
+    Scalar,
+    Type,
+    array,
+    vector,
+)
+from shadeloom.types.opaque import ATTACHMENTS, Dim, Texture, texture
 
 _DIRECTIONS: Final = {"": IN, "out": OUT, "ref": REFERENCE}
 _GENERIC_VECTORS: Final = {"genF": "vecN", "genD": "dvecN", "genI": "ivecN", "genU": "uvecN", "genB": "bvecN"}
-_TEXEL_SCALARS: Final[dict[str, list[Scalar]]] = {"g": [F32, I32, U32], "n": [I32, U32], "": [F32]}
+_TEXEL_SCALARS: Final[dict[str, list[Scalar]]] = {"g": [F32, I32, U32], "n": [I32, U32], "w": [I64, U64], "": [F32]}
 _TEXTURE_KINDS: Final = {
     "sampler": Kind.SAMPLED_TEXTURE,
     "texture": Kind.TEXTURE,
@@ -51,6 +68,16 @@ _FIXED_TYPES: Final[dict[str, Type]] = {
     "sample": I32,
     "component": I32,
     "stream": I32,
+    "clamp": F32,
+    "cluster": U32,
+    "invocation": U32,
+    "scope": I32,
+    "storage": I32,
+    "semantics": I32,
+    "payload": I32,
+    "committed": BOOL,
+    "positions": array(vector(F32, 3), 3),
+    **{type.name: type for type in (ACCELERATION_STRUCTURE, RAY_QUERY, *ATTACHMENTS)},
 }
 
 
@@ -80,7 +107,7 @@ class Signature:
         if "gen" in text:
             for generic, spelling in _GENERIC_VECTORS.items():
                 text = text.replace(generic, spelling)
-            spellings = _substitute([text], "N", "1234")
+            spellings = _substitute([text.replace("gen", "vecN")], "N", "1234")
         else:
             spellings = _substitute(_substitute(_substitute([text], "N", "234"), "C", "234"), "R", "234")
         return [[_plain_type(word) for word in spelling.split()] for spelling in spellings]

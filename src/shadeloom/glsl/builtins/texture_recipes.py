@@ -11,11 +11,11 @@ from typing import Final
 
 from shadeloom.glsl.builtins.overload import Overload, Recipe
 from shadeloom.ir import ops
-from shadeloom.ir.builder import Builder
+from shadeloom.ir.builder import Builder, is_constant, pointee_of
 from shadeloom.ir.module import Stage
 from shadeloom.ir.op import WRITES, Op
 from shadeloom.types.constants import constant, int_constant
-from shadeloom.types.core import F32, I32, VOID, Space, Value, pointer, vector
+from shadeloom.types.core import F32, I32, VOID, Field, Space, Struct, Type, Value, pointer, vector
 from shadeloom.types.decorations import RELAXED
 from shadeloom.types.opaque import Dim, Texture
 
@@ -31,7 +31,11 @@ _OPERANDS: Final = (
     ("offset", ops.WITH_OFFSET),
     ("offsets", ops.WITH_OFFSETS),
     ("sample", ops.WITH_SAMPLE),
+    ("clamp", ops.WITH_MIN_LOD),
 )
+
+
+_SPARSE_RESULTS: Final[dict[Type, Struct]] = {}
 
 
 def recipe_for(op: Op) -> Recipe | None:
@@ -69,11 +73,23 @@ def _lookup(b: Builder, overload: Overload, args: list[Value], stage: Stage) -> 
         if operand is not None:
             operands.append(operand)
             bits |= bit
+    if bits & ops.WITH_OFFSET and op is not ops.GATHER and not is_constant(given["offset"]):
+        bits |= ops.VARIABLE_OFFSET
+    texel = given.get("texel") or given.get("gvec4")
+    if texel is not None:
+        pair = b.emit(op, _sparse_result(pointee_of(texel)), operands, (bits | ops.SPARSE,))
+        b.store(texel, b.extract(pair, 1))
+        return b.extract(pair, 0)
     if op is ops.SAMPLE and texture.shadow and overload.result is not F32:
         # `shadow2D` and its kin give the comparison as a luminance.
         passed = b.emit(op, F32, operands, (bits,))
         return b.emit(ops.CONSTRUCT, overload.result, [passed, passed, passed, constant(F32, 1)])
     return b.emit(op, overload.result, operands, (bits,))
+
+
+def _sparse_result(texel: Type) -> Struct:
+    made = _SPARSE_RESULTS.get(texel)
+    return made or _SPARSE_RESULTS.setdefault(texel, Struct("SparseTexel", [Field("code", I32), Field("texel", texel)]))
 
 
 def _unpack(b: Builder, texture: Texture, packed: Value, projective: bool, given: dict[str, Value]) -> Value:

@@ -15,6 +15,9 @@ SHAPE_SETS: Final = {
     "gatheredShadow": "2DShadow 2DArrayShadow 2DRectShadow",
     "singleSampled": "1D 2D 3D 1DArray 2DArray Cube CubeArray 2DRect Buffer",
     "multisampled": "2DMS 2DMSArray",
+    "gathered": "2D 2DArray 2DRect",
+    "sparse": "2D 3D 2DArray Cube CubeArray",
+    "sparseShadow": "2DShadow 2DArrayShadow",
 }
 
 TEXTURE_FUNCTIONS: Final = """
@@ -23,9 +26,9 @@ TEXTURE_FUNCTIONS: Final = """
 [130 300es]
 textureSize         size (gsampler{mipmapped mipmappedShadow}, level) = query_size highp
 textureSize         size (gsampler{2DRect 2DRectShadow Buffer multisampled}) = query_size highp
-[400 ARB_texture_query_lod@130 frag]
+[400 ARB_texture_query_lod@130 EXT_texture_query_lod@300 frag]
 textureQueryLod     vec2 (gsampler{mipmapped mipmappedShadow}, direction) = query_lod
-[ARB_texture_query_lod@130 frag]
+[ARB_texture_query_lod@130 EXT_texture_query_lod@300 frag]
 textureQueryLOD     vec2 (gsampler{mipmapped mipmappedShadow}, direction) = query_lod
 [430 ARB_texture_query_levels@130]
 textureQueryLevels  int (gsampler{mipmapped mipmappedShadow}) = query_levels highp

@@ -190,7 +190,7 @@ gl_FragStencilRefARB  out int FragStencilRefEXT
 
 # Compute shaders.
 
-[comp]
+[comp task mesh]
 gl_NumWorkGroups         in uvec3 NumWorkgroups
 gl_WorkGroupID           in uvec3 WorkgroupId
 gl_LocalInvocationID     in uvec3 LocalInvocationId
@@ -201,11 +201,11 @@ gl_LocalInvocationIndex  in uint LocalInvocationIndex
 
 [EXT_multiview frag]
 gl_ViewIndex    in int ViewIndex flat
-[EXT_multiview vert tesc tese geom]
+[EXT_multiview vert tesc tese geom task mesh]
 gl_ViewIndex    in int ViewIndex
 [EXT_device_group frag]
 gl_DeviceIndex  in int DeviceIndex flat
-[EXT_device_group vert tesc tese geom comp]
+[EXT_device_group vert tesc tese geom comp task mesh rgen rint rahit rchit rmiss rcall]
 gl_DeviceIndex  in int DeviceIndex
 
 # OpenGL's state.

@@ -9,10 +9,11 @@ An array's length may be the name of a constant. The words, in any order, are:
     FragCoord               SPIR-V's name for the variable
     8                       a constant's value, a number for each component
     lowp, mediump, highp    the precision under ESSL, if not mediump for a constant and highp for a variable
-    flat, patch             those qualifiers
+    flat, patch, volatile   those qualifiers, and `perprimitive`
     per_vertex              a member of gl_PerVertex or gl_PerFragment
     at:16                   the conventional location of an input or output that SPIR-V has no name for
     upto:gl_MaxLights       the greatest length of an unsized array
+    +transposed             a note for `extended.variables`
 """
 
 from __future__ import annotations
@@ -26,7 +27,7 @@ from shadeloom.glsl.precision import HIGHP, MEDIUMP, NO_PRECISION
 from shadeloom.ir.module import Stage
 from shadeloom.types.constants import Constant, Number
 from shadeloom.types.core import UNSIZED, Field, Kind, Space, Struct, Type, array
-from shadeloom.types.decorations import FLAT, PATCH, UNSET
+from shadeloom.types.decorations import FLAT, PATCH, PER_PRIMITIVE, UNSET, VOLATILE
 
 
 @final
@@ -45,6 +46,7 @@ class BuiltinVariable:
         self.max_length = 0  # of an unsized array, if it has a bound
         self.location = UNSET
         self.per_vertex = False
+        self.notes: list[str] = []
 
 
 _VARIABLE_TABLE: Final = Table(VARIABLES)
@@ -54,7 +56,7 @@ _MEMBERS: Final[dict[tuple[Stage, Space], list[BuiltinVariable]]] = {}
 _STRUCTS: Final[dict[str, tuple[Struct, Gate]]] = {}
 
 _SPACES: Final = {"in": Space.INPUT, "out": Space.OUTPUT, "uniform": Space.LOOSE, "const": Space.LOOSE}
-_FLAGS: Final = {"flat": FLAT, "patch": PATCH}
+_FLAGS: Final = {"flat": FLAT, "patch": PATCH, "volatile": VOLATILE, "perprimitive": PER_PRIMITIVE}
 
 
 def variables(name: str, stage: Stage) -> list[BuiltinVariable]:
@@ -65,8 +67,8 @@ def variables(name: str, stage: Stage) -> list[BuiltinVariable]:
     rows = _VARIABLE_TABLE.by_name().get(name)
     if rows is None:
         return []
-    own = [_read(name, row) for row in rows if _is_for(row, stage)]
-    others = [_read(name, row) for row in rows if not _is_for(row, stage)]
+    own = [read_variable(name, row) for row in rows if _is_for(row, stage)]
+    others = [read_variable(name, row) for row in rows if not _is_for(row, stage)]
     return _VARIABLES.setdefault((name, stage), own + others)
 
 
@@ -123,12 +125,12 @@ def _member(name: str, stage: Stage, space: Space) -> BuiltinVariable:
     model = Stage.TESE if stage is Stage.TESC else stage
     rows = [row for row in _VARIABLE_TABLE.by_name()[name] if _is_for(row, model)]
     in_any_stage = " ".join([word for word in rows[-1].gate.split() if word not in STAGE_NAMES])
-    member = _read(name, Row(rows[-1].text, in_any_stage))
+    member = read_variable(name, Row(rows[-1].text, in_any_stage))
     member.space = space
     return member
 
 
-def _read(name: str, row: Row) -> BuiltinVariable:
+def read_variable(name: str, row: Row) -> BuiltinVariable:
     words = row.text.split()
     variable = BuiltinVariable(name, _type(words[1]), _SPACES[words[0]], gate(row.gate))
     if variable.type.kind is not Kind.BOOL:
@@ -145,10 +147,12 @@ def _read(name: str, row: Row) -> BuiltinVariable:
             variable.location = int(word.removeprefix("at:"))
         elif word.startswith("upto:"):
             variable.max_length = _length(word.removeprefix("upto:"))
+        elif word.startswith("+"):
+            variable.notes.append(word[1:])
         elif word[0].isupper():
             variable.builtin = word
         else:
-            numbers.append(int(word))
+            numbers.append(int(word, 0))
     if numbers:
         variable.value = Constant(variable.type, numbers)
     return variable
@@ -167,6 +171,6 @@ def _length(word: str) -> int:
     """A number, or the name of a constant."""
     if word.isdigit():
         return int(word)
-    value = _read(word, _VARIABLE_TABLE.by_name()[word][0]).value
+    value = read_variable(word, _VARIABLE_TABLE.by_name()[word][0]).value
     assert value is not None
     return value.integer

@@ -11,7 +11,7 @@ from shadeloom.glsl.qualifiers import Storage
 from shadeloom.glsl.symbols import INNER, OUTER, RUNTIME_SIZED, VariableSymbol
 from shadeloom.glsl.tree import Expr, Literal
 from shadeloom.glsl.unit import Unit
-from shadeloom.ir.module import Stage, default_of
+from shadeloom.ir.module import SpecOp, Stage, default_of
 from shadeloom.types.core import (
     ERROR,
     HAS_UNSIZED,
@@ -26,6 +26,7 @@ from shadeloom.types.core import (
     arrayed_like,
     without_arrays,
 )
+from shadeloom.types.decorations import PATCH, PER_PRIMITIVE, UNINTERPOLATED
 
 _ARRAYS_OF_ARRAYS: Final = gate("430 310es ARB_arrays_of_arrays")
 _LONGEST: Final = 0x7FFFFFFF
@@ -49,7 +50,9 @@ def array_of(unit: Unit, pos: int, element: Type, size: Expr | None) -> Type:
     length = constant_integer(unit, size if default is None else Literal(default, size.pos), "the size of an array")
     if length is None:
         return ERROR
-    if not 0 < length <= _LONGEST:
+    if not 0 < length <= _LONGEST and not (
+        length <= 0 and isinstance(specialized, SpecOp)
+    ):  # its default proves little
         problem = "positive" if length <= 0 else f"at most {_LONGEST}"
         return unit.invalid("array-size", size.pos, f"the size of an array must be {problem}, but is {length}").type
     return array(element, length, 0, specialized)
@@ -86,28 +89,37 @@ def resize(unit: Unit, pos: int, symbol: VariableSymbol, type: Array) -> None:
     symbol.type = type
 
 
-def is_per_vertex(stage: Stage, storage: Storage, is_patch: bool) -> bool:
+def is_per_vertex(stage: Stage, storage: Storage, flags: int) -> bool:
+    """Or, among a mesh shader's outputs, per primitive."""
+    is_patch = flags & PATCH != 0
     if storage is Storage.IN:
-        return stage is Stage.GEOM or ((stage is Stage.TESC or stage is Stage.TESE) and not is_patch)
-    return storage is Storage.OUT and stage is Stage.TESC and not is_patch
+        is_tessellated = (stage is Stage.TESC or stage is Stage.TESE) and not is_patch
+        return stage is Stage.GEOM or is_tessellated or (stage is Stage.FRAG and flags & UNINTERPOLATED != 0)
+    return storage is Storage.OUT and (stage is Stage.MESH or (stage is Stage.TESC and not is_patch))
 
 
 def fit_to_vertices(unit: Unit, pos: int, symbol: VariableSymbol) -> None:
     """Size a per-vertex array, or check its size, if the number of vertices is known by now."""
-    count = _vertex_count(unit, symbol.storage)
+    count = _vertex_count(unit, symbol)
     type = symbol.type
     if not count or not isinstance(type, Array):
         return
     if type.length == UNSIZED:
         resize(unit, pos, symbol, array(type.element, count))
-    elif type.length != count:
+    elif type.length > count or (type.length < count and unit.stage is not Stage.FRAG):
         name = symbol.name or without_arrays(type).name
         unit.error(
             "array-size", pos, f"'{name}' has {type.length} elements, but must have one for each of {count} vertices"
         )
 
 
-def _vertex_count(unit: Unit, storage: Storage) -> int:
+def _vertex_count(unit: Unit, symbol: VariableSymbol) -> int:
+    storage = symbol.storage
+    if unit.stage is Stage.FRAG:
+        return _PRIMITIVE_VERTICES["triangles"]
+    if unit.stage is Stage.MESH:
+        counts_primitives = symbol.flags & PER_PRIMITIVE != 0 or symbol.decorated().builtin.endswith("IndicesEXT")
+        return unit.default_number(Storage.OUT, "max_primitives" if counts_primitives else "max_vertices")
     if unit.stage is Stage.GEOM:
         primitive = unit.settings.get((Storage.IN, "primitive"))
         return 0 if primitive is None else _PRIMITIVE_VERTICES[primitive.name]

@@ -37,8 +37,9 @@ def block_layout(unit: Unit, qualifiers: Qualifiers, members: list[tuple[int, Qu
     is_push_constant = qualifiers.setting("push_constant") is not None
     packing = qualifiers.word("packing") if is_push_constant else _word(unit, qualifiers, "packing")
     is_explicit = packing not in ("", "shared", "packed")
-    natural = Rule.STD430 if is_push_constant or qualifiers.storage is Storage.BUFFER else Rule.STD140
+    natural = Rule.STD430 if is_push_constant or qualifiers.storage is not Storage.UNIFORM else Rule.STD140
     layout = BlockLayout(Rule(packing) if is_explicit else natural, is_push_constant)
+    layout.is_shader_record = qualifiers.setting("shaderrecordext") is not None
     may_place = is_explicit or (unit.language.vulkan and not packing)
     majorness = _word(unit, qualifiers, "majorness")
     _check_placing(unit, qualifiers, may_place)

@@ -11,28 +11,66 @@ from shadeloom.glsl.check.redeclarations import redeclare_block
 from shadeloom.glsl.check.structs import MemberDeclaration, make_fields
 from shadeloom.glsl.features import gate
 from shadeloom.glsl.precision import NO_PRECISION
-from shadeloom.glsl.qualifiers import AUXILIARY_FLAGS, INTERPOLATION_FLAGS, Qualifiers, Storage, flag_name
+from shadeloom.glsl.qualifiers import (
+    AUXILIARY_FLAGS,
+    EXTENDED_STORAGES,
+    INTERPOLATION_FLAGS,
+    RATE_FLAGS,
+    Qualifiers,
+    Storage,
+    flag_name,
+)
 from shadeloom.glsl.symbols import BlockName, MemberSymbol, VariableSymbol
 from shadeloom.glsl.unit import Unit
 from shadeloom.preprocess.tokens import Token
-from shadeloom.types.core import ERROR, Array, Field, Struct, Type, arrayed_like
-from shadeloom.types.decorations import INVARIANT, MEMORY_FLAGS, NONUNIFORM, PATCH, PRECISE, READONLY, RESTRICT, UNSET
+from shadeloom.types.core import (
+    ERROR,
+    HAS_COOPERATIVE_MATRIX,
+    HAS_OPAQUE,
+    HAS_RAY_QUERY,
+    Array,
+    Field,
+    Kind,
+    Struct,
+    Type,
+    arrayed_like,
+    without_arrays,
+)
+from shadeloom.types.decorations import (
+    INVARIANT,
+    MEMORY_FLAGS,
+    NONPRIVATE,
+    NONTEMPORAL,
+    NONUNIFORM,
+    PATCH,
+    PRECISE,
+    READONLY,
+    RESTRICT,
+    UNSET,
+)
 
 _STAGE_BLOCKS: Final = "150 320es ARB_separate_shader_objects EXT_shader_io_blocks OES_shader_io_blocks"
 _GATES: Final = {
     Storage.UNIFORM: gate("140 300es ARB_uniform_buffer_object"),
     Storage.BUFFER: gate("430 310es ARB_shader_storage_buffer_object"),
     Storage.IN: gate(f"{_STAGE_BLOCKS} tesc tese geom frag"),
-    Storage.OUT: gate(f"{_STAGE_BLOCKS} vert tesc tese geom"),
+    Storage.OUT: gate(f"{_STAGE_BLOCKS} vert tesc tese geom mesh"),
+    Storage.SHARED: gate("EXT_shared_memory_block vulkan comp task mesh"),
+    Storage.RAY_PAYLOAD: gate(""),
+    Storage.INCOMING_RAY_PAYLOAD: gate(""),
+    Storage.CALLABLE_DATA: gate(""),
+    Storage.INCOMING_CALLABLE_DATA: gate(""),
+    Storage.HIT_ATTRIBUTE: gate(""),
 }
 _BLOCK_FLAGS: Final = {
-    Storage.UNIFORM: 0,
+    Storage.UNIFORM: NONTEMPORAL | NONPRIVATE,
     Storage.BUFFER: MEMORY_FLAGS,
-    Storage.IN: PATCH | PRECISE,
-    Storage.OUT: PATCH | PRECISE,
+    Storage.SHARED: MEMORY_FLAGS,
+    Storage.IN: PATCH | PRECISE | RATE_FLAGS,
+    Storage.OUT: PATCH | PRECISE | RATE_FLAGS,
 }
 _NESTED_ARRAYS: Final = gate("110")
-_STAGE_FLAGS: Final = INTERPOLATION_FLAGS | AUXILIARY_FLAGS | INVARIANT
+_STAGE_FLAGS: Final = INTERPOLATION_FLAGS | AUXILIARY_FLAGS | RATE_FLAGS | INVARIANT
 
 
 @final
@@ -66,7 +104,17 @@ def declare_block(unit: Unit, block: BlockDeclaration) -> None:
     symbol = _instance_symbol(unit, block, Struct(block.name.text, fields, is_block=True))
     if qualifiers.storage is Storage.IN or qualifiers.storage is Storage.OUT:
         _declare_stage_block(unit, block, symbol, fields)
+    elif qualifiers.storage in EXTENDED_STORAGES:
+        symbol.decorated().location = qualifiers.number("location")
+    elif qualifiers.setting("buffer_reference") is not None:
+        from shadeloom.glsl.extended.references import define_reference
+
+        define_reference(unit, block, fields)
+        if instance is None:
+            return
+        _declare_resource_block(unit, block, symbol)
     else:
+        forbid(unit, qualifiers, ("buffer_reference_align",), "blocks with 'buffer_reference'")
         _declare_resource_block(unit, block, symbol)
     _declare_names(unit, block, symbol)
     unit.globals.append(symbol)
@@ -84,7 +132,7 @@ def _check_qualifiers(unit: Unit, block: BlockDeclaration) -> bool:
             return False
     check_layout(unit, qualifiers, storage, BLOCK)
     _drop_needless_flags(unit, storage, qualifiers)
-    wrong = qualifiers.flags & ~_BLOCK_FLAGS[storage]
+    wrong = qualifiers.flags & ~_BLOCK_FLAGS.get(storage, 0)
     if wrong or qualifiers.precision != NO_PRECISION:
         unit.error(
             "qualifier", pos, f"this block cannot be '{flag_name(wrong)}'" if wrong else "a block has no precision"
@@ -107,14 +155,15 @@ def _check_member(unit: Unit, block: BlockDeclaration, member: MemberDeclaration
         unit.error("qualifier", pos, f"a member of this '{storage}' block cannot be '{own.storage_word or 'const'}'")
     check_layout(unit, own, storage, MEMBER)
     _drop_needless_flags(unit, storage, own)
-    wrong = NONUNIFORM | (0 if storage is Storage.BUFFER else MEMORY_FLAGS)
-    if storage is Storage.UNIFORM or storage is Storage.BUFFER:
+    is_reference = without_arrays(member.type).kind is Kind.REFERENCE
+    wrong = NONUNIFORM | (0 if is_reference else MEMORY_FLAGS & ~_BLOCK_FLAGS.get(storage, 0))
+    if storage is not Storage.IN and storage is not Storage.OUT:
         wrong |= _STAGE_FLAGS
     if own.flags & wrong:
         message = f"a member of this '{storage}' block cannot be '{flag_name(own.flags & wrong)}'"
         unit.error("qualifier", pos, message)
         own.flags &= ~wrong
-    if member.type.contains_opaque:
+    if member.type.contents & (HAS_OPAQUE | HAS_RAY_QUERY | HAS_COOPERATIVE_MATRIX):
         member.type = unit.invalid("type-mismatch", pos, f"a block cannot hold a '{member.type.name}'").type
     is_open_end = storage is Storage.BUFFER and member is block.members[-1]
     may_lack_size = is_open_end or not unit.language.es or member.name.text.startswith("gl_")
@@ -126,7 +175,7 @@ def _instance_symbol(unit: Unit, block: BlockDeclaration, type: Struct) -> Varia
     name, pos = ("", block.name.pos) if instance is None else (instance.text, instance.pos)
     symbol = VariableSymbol(name, pos, type, qualifiers.storage)
     symbol.flags = qualifiers.flags
-    symbol.is_per_vertex = arrays.is_per_vertex(unit.stage, symbol.storage, symbol.flags & PATCH != 0)
+    symbol.is_per_vertex = arrays.is_per_vertex(unit.stage, symbol.storage, symbol.flags)
     may_lack_size = not unit.language.es or symbol.is_per_vertex or unit.language.enabled("GL_EXT_nonuniform_qualifier")
     shape = arrays.sized(unit, pos, block.shape, may_lack_size)
     if isinstance(shape, Array) and isinstance(shape.element, Array):
@@ -138,12 +187,15 @@ def _instance_symbol(unit: Unit, block: BlockDeclaration, type: Struct) -> Varia
 def _declare_resource_block(unit: Unit, block: BlockDeclaration, symbol: VariableSymbol) -> None:
     qualifiers = block.qualifiers
     symbol.block = block_layout(unit, qualifiers, [(member.name.pos, member.qualifiers) for member in block.members])
-    if not symbol.block.is_push_constant:
-        resources.bind(unit, block.name.pos, qualifiers, block.name.text, symbol.decorated())
+    if symbol.storage is Storage.SHARED:
         return
-    forbid(unit, qualifiers, ("binding", "set"), "blocks that are no push constants")
+    if not symbol.block.is_push_constant and not symbol.block.is_shader_record:
+        resources.bind(unit, block.name.pos, qualifiers, block.name.text, symbol)
+        return
+    what = "push constants" if symbol.block.is_push_constant else "shader records"
+    forbid(unit, qualifiers, ("binding", "set"), f"blocks that are no {what}")
     if isinstance(symbol.type, Array):
-        unit.error("layout", symbol.pos, "a block of push constants cannot be an array")
+        unit.error("layout", symbol.pos, f"a block of {what} cannot be an array")
 
 
 def _declare_stage_block(unit: Unit, block: BlockDeclaration, symbol: VariableSymbol, fields: list[Field]) -> None:
@@ -158,7 +210,7 @@ def _declare_stage_block(unit: Unit, block: BlockDeclaration, symbol: VariableSy
     for member, field in zip(block.members, fields, strict=True):
         own, pos = member.qualifiers, member.name.pos
         stage_variables.check_flags(unit, pos, storage, own.flags)
-        stage_variables.check_member_type(unit, pos, storage, own.flags, field.type)
+        stage_variables.check_member_type(unit, pos, storage, own.flags | qualifiers.flags, field.type)
         stage_variables.place(unit, own, field.type, field.decorations)
         if decorations.location == UNSET and field.decorations.location == UNSET:
             forbid(unit, own, ("component",), "what has a 'location'")
@@ -193,12 +245,13 @@ def _locate_members(unit: Unit, block: BlockDeclaration, symbol: VariableSymbol,
 
 def _declare_names(unit: Unit, block: BlockDeclaration, symbol: VariableSymbol) -> None:
     name = block.name
-    unit.check_declarable(name)
-    block_name = unit.scopes.in_this_scope(name.text)
-    if not isinstance(block_name, BlockName) or symbol.storage in block_name.interfaces:
-        block_name = BlockName(name.text, name.pos)
-        unit.declare(block_name)
-    block_name.interfaces.append(symbol.storage)
+    if block.qualifiers.setting("buffer_reference") is None:  # else the name is a type's
+        unit.check_declarable(name)
+        block_name = unit.scopes.in_this_scope(name.text)
+        if not isinstance(block_name, BlockName) or symbol.storage in block_name.interfaces:
+            block_name = BlockName(name.text, name.pos)
+            unit.declare(block_name)
+        block_name.interfaces.append(symbol.storage)
     if block.instance is not None:
         unit.check_declarable(block.instance)
         unit.declare(symbol)

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from typing import Final
 
-from shadeloom.glsl.builtins.functions import overloads
 from shadeloom.glsl.builtins.overload import IN, OUT, REFERENCE, ConstantArgument, Overload
 from shadeloom.glsl.check.builtin_variables import implied_builtin
 from shadeloom.glsl.check.constructors import constant_values
 from shadeloom.glsl.check.conversions import as_literal, memory_flags, read, with_components
-from shadeloom.glsl.check.overloads import same_types
+from shadeloom.glsl.check.overloads import builtin_overloads, same_types
 from shadeloom.glsl.check.writing import check_writable
 from shadeloom.glsl.features import gate
 from shadeloom.glsl.precision import HIGHP, NO_PRECISION
@@ -47,7 +46,11 @@ def call_builtin(unit: Unit, overload: Overload, pos: int, args: list[Expr]) -> 
             return folded
     for rule in overload.constant_arguments:
         _check_constant(unit, overload, rule, args[rule.index])
-    return _checked_call(unit, BuiltinCall(overload, pos, precision, args))
+    if overload.is_extended:
+        from shadeloom.glsl.extended.calls import check_call
+
+        return check_call(unit, BuiltinCall(overload, pos, precision, args))
+    return check_first_argument(unit, BuiltinCall(overload, pos, precision, args))
 
 
 def _pass_argument(unit: Unit, overload: Overload, position: int, arg: Expr) -> Expr:
@@ -60,7 +63,7 @@ def _pass_argument(unit: Unit, overload: Overload, position: int, arg: Expr) -> 
     return arg
 
 
-def _checked_call(unit: Unit, call: BuiltinCall) -> Expr:
+def check_first_argument(unit: Unit, call: BuiltinCall) -> Expr:
     overload = call.overload
     if not call.args:
         if overload.name == "barrier" and unit.stage is Stage.TESC:
@@ -81,6 +84,8 @@ def _check_constant(unit: Unit, overload: Overload, rule: ConstantArgument, arg:
     value = default_of(arg.value) if isinstance(arg, Literal) else None
     what = f"{rule.what} of '{overload.name}'"
     if value is None:
+        if overload.roles[rule.index] == "offset" and unit.language.enabled("GL_EXT_texture_offset_non_const"):
+            return
         if rule.unless is None:
             unit.error("not-constant", arg.pos, f"{what} must be a constant expression")
         else:
@@ -100,15 +105,15 @@ def _check_image(unit: Unit, overload: Overload, image: Expr) -> None:
     if overload.memory_access & WRITES and flags & READONLY:
         unit.error("read-only", image.pos, f"'{overload.name}' writes this image, which is 'readonly'")
     symbol = variable_of(image)
-    if overload.directions[0] == REFERENCE and symbol is not None and not symbol.format.startswith("r32"):
+    if overload.directions[0] == REFERENCE and symbol is not None and not symbol.format.startswith(("r32", "r64")):
         unit.error("layout", image.pos, f"'{overload.name}' needs an image with the format r32i, r32ui or r32f")
 
 
 def _check_atomic_memory(unit: Unit, overload: Overload, memory: Expr) -> None:
     symbol = variable_of(memory)
-    if symbol is None or (symbol.storage is not Storage.BUFFER and symbol.storage is not Storage.SHARED):
+    if symbol is None or symbol.storage not in (Storage.BUFFER, Storage.SHARED, Storage.TASK_PAYLOAD):
         unit.error("not-assignable", memory.pos, f"'{overload.name}' works only on buffer and shared variables")
-    else:
+    elif overload.memory_access & WRITES:
         check_writable(unit, memory)
 
 
@@ -123,7 +128,7 @@ def _interpolation(unit: Unit, call: BuiltinCall) -> Expr:
     if not isinstance(interpolant, Swizzle):
         return call
     args = [interpolant.base, *call.args[1:]]
-    for overload in overloads(call.overload.name):
+    for overload in builtin_overloads(unit, call.overload.name):
         if same_types(overload.params, [arg.type for arg in args]):
             whole = _interpolation(unit, BuiltinCall(overload, call.pos, call.precision, args))
             return Swizzle(interpolant.type, call.pos, whole, interpolant.components)

@@ -20,18 +20,24 @@ from shadeloom.glsl.symbols import PER_VERTEX, VariableSymbol
 from shadeloom.glsl.tree import Binary, Expr, Index, Invalid, Literal, Name
 from shadeloom.glsl.unit import Unit
 from shadeloom.ir import ops
+from shadeloom.ir.module import Stage
 from shadeloom.preprocess.tokens import Token
 from shadeloom.types.core import I32, U32, UNSIZED, Array, Space, array, arrayed_like, part_type, vector
-from shadeloom.types.decorations import Decorations
+from shadeloom.types.decorations import PER_PRIMITIVE, Decorations
 
 _STORAGES: Final = {Space.INPUT: Storage.IN, Space.OUTPUT: Storage.OUT, Space.LOOSE: Storage.UNIFORM}
-_VERTEX_ARRAYS: Final = {"gl_in": gate("tesc tese geom"), "gl_out": gate("tesc")}
-_WORKGROUP_SIZE: Final = gate("430 310es ARB_compute_shader comp")
+_VERTEX_ARRAYS: Final = {
+    "gl_in": gate("tesc tese geom"),
+    "gl_out": gate("tesc"),
+    "gl_MeshVerticesEXT": gate("mesh"),
+    "gl_MeshPrimitivesEXT": gate("mesh"),
+}
+_WORKGROUP_SIZE: Final = gate("430 310es ARB_compute_shader comp task mesh")
 _VERTEX_INDICES: Final = ("gl_VertexID", "gl_VertexIndex")
 _INSTANCE_IDS: Final = ("gl_InstanceID", "gl_InstanceIDARB", "gl_InstanceIDEXT")
 
 # Arrays that act as if they had their greatest length, but take only as many elements as are used.
-_SIZED_BY_USE: Final = ("gl_FragData", "gl_SampleMask", "gl_SampleMaskIn")
+_SIZED_BY_USE: Final = ("gl_FragData", "gl_SecondaryFragDataEXT", "gl_SampleMask", "gl_SampleMaskIn")
 
 
 def use_builtin(unit: Unit, name: Token) -> Expr | None:
@@ -42,16 +48,29 @@ def use_builtin(unit: Unit, name: Token) -> Expr | None:
         if not unit.language.require(_VERTEX_ARRAYS[name.text], name.pos, f"'{name.text}'"):
             return Invalid(name.pos)
         return _use(vertex_array(unit, name.text, name.pos), name.pos)
-    row = find_row(unit, variables(name.text, unit.stage))
+    row = find_row(unit, builtin_rows(unit, name.text))
     if row is None:
         return None
-    if not _is_available(unit, row, name) or (row.per_vertex and not _is_kept(unit, _STORAGES[row.space], name)):
+    if not _is_available(unit, row, name) or (row.per_vertex and not _is_kept(unit, _STORAGES[row.space], "", name)):
         return Invalid(name.pos)
+    if row.notes:
+        from shadeloom.glsl.extended.variables import use_with_notes
+
+        return use_with_notes(unit, row, name.pos)
     if row.value is not None:
         return Literal(row.value, name.pos, row.precision if unit.language.es else HIGHP)
-    if unit.language.makes_vulkan and name.text in _INSTANCE_IDS:
+    if unit.language.makes_vulkan and name.text in _INSTANCE_IDS and unit.stage is Stage.VERT:
         return _instance_id(unit, name.pos)
     return _use(builtin_symbol(unit, row, name.pos), name.pos)
+
+
+def builtin_rows(unit: Unit, name: str) -> list[BuiltinVariable]:
+    rows = variables(name, unit.stage)
+    if rows and not unit.language.is_extended:
+        return rows
+    from shadeloom.glsl.extended.variables import all_variables
+
+    return all_variables(name, unit.stage)
 
 
 def _use(symbol: VariableSymbol, pos: int) -> Expr:
@@ -77,8 +96,8 @@ def _is_available(unit: Unit, row: BuiltinVariable, name: Token) -> bool:
     return may_speak and unit.language.require(row.gate, name.pos, f"'{name.text}'")
 
 
-def _is_kept(unit: Unit, storage: Storage, name: Token) -> bool:
-    kept = unit.redeclared_blocks.get(storage)
+def _is_kept(unit: Unit, storage: Storage, instance: str, name: Token) -> bool:
+    kept = unit.redeclared_blocks.get((storage, instance))
     if kept is None or name.text in kept:
         return True
     unit.error("undeclared", name.pos, f"'{name.text}' was left out when its built-in block was redeclared")
@@ -105,6 +124,11 @@ def _add(unit: Unit, row: BuiltinVariable, key: str, pos: int) -> VariableSymbol
         symbol.type = array(row.type.element, UNSIZED)
         symbol.max_length = row.max_length or row.type.length
         symbol.acts_sized = True
+    if row.builtin.endswith("IndicesEXT"):
+        symbol.is_per_vertex = True
+        fit_to_vertices(unit, pos, symbol)
+    elif row.name.startswith("gl_SecondaryFrag"):
+        symbol.decorations.index = 1
     unit.builtins[(row.space, key)] = symbol
     unit.globals.append(symbol)
     return symbol
@@ -130,22 +154,31 @@ def _workgroup_size(unit: Unit, pos: int) -> Expr:
 
 
 def vertex_array(unit: Unit, name: str, pos: int) -> VariableSymbol:
-    """`gl_in` or `gl_out`, which only carries the number of vertices."""
+    """`gl_in`, `gl_out` or one of a mesh shader's two arrays, which only carries the number of vertices."""
     space = Space.INPUT if name == "gl_in" else Space.OUTPUT
     symbol = unit.builtins.get((space, name))
     if symbol is None:
         symbol = VariableSymbol(name, pos, array(PER_VERTEX, UNSIZED), _STORAGES[space])
         symbol.is_builtin = True
         symbol.is_per_vertex = True
+        symbol.flags = PER_PRIMITIVE if name == "gl_MeshPrimitivesEXT" else 0
         fit_to_vertices(unit, pos, symbol)
         unit.builtins[(space, name)] = symbol
         unit.globals.append(symbol)
     return symbol
 
 
-def member_row(unit: Unit, storage: Storage, name: Token) -> BuiltinVariable | None:
+def member_rows(unit: Unit, storage: Storage, instance: str) -> list[BuiltinVariable]:
+    if unit.stage is not Stage.MESH:
+        return per_vertex_members(unit.stage, Space.INPUT if storage is Storage.IN else Space.OUTPUT)
+    from shadeloom.glsl.extended.variables import mesh_members
+
+    return mesh_members(instance)
+
+
+def member_row(unit: Unit, storage: Storage, instance: str, name: Token) -> BuiltinVariable | None:
     """A member of the stage's built-in block; None after an error."""
-    rows = per_vertex_members(unit.stage, Space.INPUT if storage is Storage.IN else Space.OUTPUT)
+    rows = member_rows(unit, storage, instance)
     for row in rows:
         if row.name == name.text:
             return row
@@ -168,8 +201,8 @@ def member_array(unit: Unit, vertices: VariableSymbol, row: BuiltinVariable, pos
 def per_vertex_member(unit: Unit, vertex: Expr, name: Token) -> Expr:
     assert isinstance(vertex, Index) and isinstance(vertex.base, Name)
     vertices = vertex.base.symbol
-    row = member_row(unit, vertices.storage, name)
-    if row is None or not _is_available(unit, row, name) or not _is_kept(unit, vertices.storage, name):
+    row = member_row(unit, vertices.storage, vertices.name, name)
+    if row is None or not _is_available(unit, row, name) or not _is_kept(unit, vertices.storage, vertices.name, name):
         return Invalid(name.pos)
     members = _use(member_array(unit, vertices, row, name.pos), vertex.base.pos)
     return Index(part_type(members.type, 0), name.pos, members, vertex.index)

@@ -5,18 +5,18 @@ from __future__ import annotations
 from typing import Final
 
 from shadeloom.diagnostics import NO_POS, Draft
-from shadeloom.glsl.builtins.functions import overloads
 from shadeloom.glsl.builtins.overload import IN, OUT, Overload
 from shadeloom.glsl.check.builtin_calls import call_builtin
 from shadeloom.glsl.check.constructors import has_invalid
 from shadeloom.glsl.check.conversions import memory_flags, read, with_components
 from shadeloom.glsl.check.names import report_undeclared
-from shadeloom.glsl.check.overloads import Candidate, best_of, direction_of, same_types
+from shadeloom.glsl.check.overloads import Candidate, best_of, builtin_overloads, direction_of, same_types
 from shadeloom.glsl.check.writing import check_writable
 from shadeloom.glsl.qualifiers import flag_name
 from shadeloom.glsl.symbols import FunctionSymbol, SubroutineType, VariableSymbol
-from shadeloom.glsl.tree import Call, Construct, Expr, Invalid
+from shadeloom.glsl.tree import Call, Construct, Expr, Invalid, Unary
 from shadeloom.glsl.unit import Unit
+from shadeloom.ir import ops
 from shadeloom.preprocess.tokens import Token
 from shadeloom.types.core import ERROR, Kind, Type, without_arrays
 from shadeloom.types.decorations import MEMORY_FLAGS, RESTRICT
@@ -32,7 +32,7 @@ def call(unit: Unit, name: Token, args: list[Expr]) -> Expr:
         function = unit.signatures.get((name.text, tuple(types)))
         if function is not None:
             return _call_function(unit, function, name.pos, args)
-    builtins = overloads(name.text)
+    builtins = builtin_overloads(unit, name.text)
     for overload in builtins:
         if same_types(overload.params, types) and unit.language.allows(overload.gate):
             return call_builtin(unit, overload, name.pos, args)
@@ -41,6 +41,12 @@ def call(unit: Unit, name: Token, args: list[Expr]) -> Expr:
 
 def _call_with_conversions(unit: Unit, name: Token, args: list[Expr], builtins: list[Overload]) -> Expr:
     types = [arg.type for arg in args]
+    if unit.language.is_extended and name.text not in unit.functions:
+        from shadeloom.glsl.extended.calls import call_generic
+
+        generic = call_generic(unit, name, args)
+        if generic is not None:
+            return generic
     candidates = [Candidate(function) for function in unit.functions.get(name.text, [])]
     for overload in builtins:
         if unit.language.tolerates(overload.gate) and (name.text, tuple(overload.params)) not in unit.signatures:
@@ -67,6 +73,10 @@ def _report_no_match(
 ) -> None:
     if name.text in unit.doubtful_names or any(ERROR in candidate.types for candidate in candidates):
         return
+    if not builtins and not candidates:
+        from shadeloom.glsl.extended.functions import all_overloads
+
+        builtins = all_overloads(name.text)
     for overload in builtins:
         if Candidate(overload).accepts(unit, types):
             unit.language.refuse(overload.gate, name.pos, f"'{_spell(name, types)}'")
@@ -137,6 +147,10 @@ def _check_opaque_argument(unit: Unit, parameter: VariableSymbol, arg: Expr) -> 
     if isinstance(arg, Construct):
         error = unit.error("constructor", arg.pos, "a sampler can only be constructed in a call of a built-in function")
         error.hint("pass the texture and the sampler apart")
+    elif isinstance(arg, Unary) and arg.op is ops.ACCELERATION_STRUCTURE_AT:
+        unit.error(
+            "constructor", arg.pos, "an acceleration structure can only be made in a call of a built-in function"
+        )
     elif without_arrays(arg.type).kind is Kind.IMAGE:
         dropped = memory_flags(arg) & ~parameter.flags & MEMORY_FLAGS & ~RESTRICT
         if dropped:

@@ -11,8 +11,14 @@ from shadeloom.glsl.operations import emit_constructor
 from shadeloom.glsl.precision import NO_PRECISION
 from shadeloom.glsl.tree import Construct, Expr, InitializerList, Invalid, Literal
 from shadeloom.glsl.unit import Unit
+from shadeloom.types.constants import zero
 from shadeloom.types.core import (
+    ACCELERATION_STRUCTURE,
     ERROR,
+    HAS_NARROW,
+    HAS_NO_CONSTANTS,
+    HAS_OPAQUE,
+    HAS_RAY_QUERY,
     HAS_SPECIALIZED_LENGTH,
     HAS_UNSIZED,
     UNSIZED,
@@ -32,20 +38,32 @@ _COMBINED_SAMPLERS: Final = gate("vulkan")
 
 
 def construct(unit: Unit, type: Type, pos: int, args: list[Expr]) -> Expr:
+    contents = type.contents
     for position in range(len(args)):
         args[position] = read(unit, args[position])
+        contents |= args[position].type.contents
     if type is ERROR or has_invalid(args):
         return Invalid(pos)
     if not args:
         return unit.invalid("constructor", pos, f"the constructor of '{type.name}' needs arguments")
+    if contents & (HAS_NARROW | HAS_NO_CONSTANTS) or type is ACCELERATION_STRUCTURE:
+        from shadeloom.glsl.extended.operators import construct_special
+
+        special = construct_special(unit, type, pos, args)
+        if special is not None:
+            return special
     if type.components:
-        return _build(unit, type, pos, args) if _check_components(unit, type, pos, args) else Invalid(pos)
+        return from_components(unit, type, pos, args)
     if isinstance(type, Texture) and type.kind is Kind.SAMPLED_TEXTURE:
         return _combine(unit, type, pos, args)
     if isinstance(type, Array):
         unit.language.require(ARRAY_VALUES, pos, "an array constructor")
         type = complete_sizes(type, array(args[0].type, len(args)))
     return _from_parts(unit, type, pos, args)
+
+
+def from_components(unit: Unit, type: Type, pos: int, args: list[Expr]) -> Expr:
+    return _build(unit, type, pos, args) if _check_components(unit, type, pos, args) else Invalid(pos)
 
 
 def has_invalid(exprs: list[Expr]) -> bool:
@@ -102,7 +120,7 @@ def _check_components(unit: Unit, type: Type, pos: int, args: list[Expr]) -> boo
 def _from_parts(unit: Unit, type: Type, pos: int, parts: list[Expr]) -> Expr:
     """A composite from exactly its elements, members, columns or components."""
     is_composite = isinstance(type, Array) or isinstance(type, Struct) or type.components > 1
-    if not is_composite or type.contains_opaque or type.contents & HAS_SPECIALIZED_LENGTH:
+    if not is_composite or type.contents & (HAS_OPAQUE | HAS_SPECIALIZED_LENGTH | HAS_RAY_QUERY):
         return unit.invalid("constructor", pos, f"cannot construct a value of type '{type.name}'")
     if len(parts) != part_count(type):
         return unit.invalid("constructor", pos, f"'{type.name}' has {part_count(type)} parts, but gets {len(parts)}")
@@ -129,6 +147,10 @@ def initialize(unit: Unit, type: Type, value: Expr, role: str) -> Expr:
     if type is ERROR:
         return Invalid(value.pos)
     items = value.items
+    if not items:
+        if type.contents & (HAS_OPAQUE | HAS_UNSIZED | HAS_NO_CONSTANTS):
+            return unit.invalid("constructor", value.pos, f"there is no zero of type '{type.name}'")
+        return Literal(zero(type), value.pos)
     if isinstance(type, Array) and type.contents & HAS_UNSIZED:
         items[0] = initialize(unit, type.element, items[0], "an element")
         if items[0].type is ERROR:

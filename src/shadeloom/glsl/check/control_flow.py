@@ -12,7 +12,7 @@ from shadeloom.glsl.unit import Body, Unit
 from shadeloom.ir import ops
 from shadeloom.preprocess.tokens import Token
 from shadeloom.types.constants import fit
-from shadeloom.types.core import ERROR, VOID, Specialized
+from shadeloom.types.core import ERROR, I32, U32, VOID, Specialized
 
 _DISCARD: Final = gate("frag")
 _EMPTY_LAST_CASE: Final = gate("440-450 310es-310es")
@@ -58,7 +58,7 @@ class SwitchLabels:
 
     def __init__(self, unit: Unit, pos: int, selector: Expr, hints: int) -> None:
         selector = read(unit, selector)
-        if selector.type is not ERROR and not (selector.type.is_scalar and selector.type.is_integer):
+        if selector.type is not ERROR and selector.type is not I32 and selector.type is not U32:
             unit.error("type-mismatch", selector.pos, f"'switch' takes an integer, but this is '{selector.type.name}'")
             selector = Invalid(pos)
         self._unit = unit

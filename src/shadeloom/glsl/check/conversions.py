@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from shadeloom.glsl.extensions import arithmetic_extensions
 from shadeloom.glsl.features import Gate, gate
 from shadeloom.glsl.tree import Expr, Invalid, Literal, Member, Name, Selection, Unary
 from shadeloom.glsl.unit import Unit
@@ -16,9 +17,15 @@ from shadeloom.types.core import (
     ERROR,
     F32,
     F64,
+    HAS_64_BITS,
+    HAS_ENCODED_FLOAT,
+    HAS_NARROW,
     HAS_UNSIZED,
     I32,
+    I64,
     U32,
+    U64,
+    Kind,
     Struct,
     Type,
     Value,
@@ -27,9 +34,13 @@ from shadeloom.types.core import (
 )
 from shadeloom.types.decorations import WRITEONLY
 
-_TO_FLOAT: Final = gate("120 EXT_shader_implicit_conversions@310")
-_TO_UINT: Final = gate("400 ARB_gpu_shader5 EXT_shader_implicit_conversions@310")
-_TO_DOUBLE: Final = gate("400 ARB_gpu_shader_fp64")
+_EXPLICIT: Final = arithmetic_extensions()
+EXPLICIT_ARITHMETIC: Final = gate(_EXPLICIT)
+_TO_FLOAT: Final = gate(f"120 EXT_shader_implicit_conversions@310 {_EXPLICIT}")
+_TO_UINT: Final = gate(f"400 ARB_gpu_shader5 EXT_shader_implicit_conversions@310 {_EXPLICIT}")
+_TO_DOUBLE: Final = gate(f"400 ARB_gpu_shader_fp64 {_EXPLICIT}")
+_WITH_64_BITS: Final = gate(f"ARB_gpu_shader_int64 {_EXPLICIT}")
+_FROM_ENCODED: Final = gate("")
 
 
 def conversion_gate(source: Type, target: Type) -> Gate | None:
@@ -37,12 +48,33 @@ def conversion_gate(source: Type, target: Type) -> Gate | None:
     if not source.components or source.rows != target.rows or source.columns != target.columns:
         return None
     scalar = source.scalar
+    contents = source.contents | target.contents
+    if contents & HAS_NARROW or (contents & HAS_64_BITS and (_is_long(scalar) or _is_long(target.scalar))):
+        return _sized_conversion_gate(scalar, target.scalar)
     is_integer = scalar is I32 or scalar is U32
     if target.scalar is F32:
         return _TO_FLOAT if is_integer else None
     if target.scalar is F64:
         return _TO_DOUBLE if is_integer or scalar is F32 else None
     return _TO_UINT if target.scalar is U32 and scalar is I32 else None
+
+
+def _is_long(scalar: Type) -> bool:
+    return scalar is I64 or scalar is U64
+
+
+def _sized_conversion_gate(source: Type, target: Type) -> Gate | None:
+    """A number may become any that has more bits, but no float an integer. An integer may also keep its width."""
+    if not (source.is_numeric and target.is_numeric) or (source.kind is Kind.FLOAT and target.kind is not Kind.FLOAT):
+        return None
+    keeps_width = source.is_integer and target.kind is not Kind.INT and source.bit_size == target.bit_size
+    if target.bit_size <= source.bit_size and not keeps_width:
+        return None
+    if source.contents & HAS_ENCODED_FLOAT:
+        return _FROM_ENCODED
+    if target.contents & HAS_ENCODED_FLOAT:
+        return None
+    return EXPLICIT_ARITHMETIC if (source.contents | target.contents) & HAS_NARROW else _WITH_64_BITS
 
 
 def converts(unit: Unit, source: Type, target: Type) -> bool:
@@ -143,3 +175,11 @@ def constant_integer(unit: Unit, expr: Expr, role: str) -> int | None:
     else:
         unit.error("not-constant", expr.pos, f"{role} cannot depend on a specialisation constant")
     return None
+
+
+def check_computable(unit: Unit, type: Type, pos: int, what: str) -> None:
+    """Under the extensions for storage alone, narrow numbers can only be loaded, stored and converted."""
+    if type.contents & HAS_NARROW:
+        from shadeloom.glsl.extended.numbers import require_arithmetic
+
+        require_arithmetic(unit, type, pos, what)

@@ -6,6 +6,7 @@ from typing import Final
 
 from shadeloom.glsl.builtins.functions import overloads
 from shadeloom.glsl.check import arrays, precisions
+from shadeloom.glsl.check.conversions import check_computable
 from shadeloom.glsl.check.layout_ids import FUNCTION, check_layout
 from shadeloom.glsl.check.operators import ARRAY_VALUES
 from shadeloom.glsl.check.overloads import same_types
@@ -14,11 +15,16 @@ from shadeloom.glsl.qualifiers import Qualifiers, Storage, flag_name
 from shadeloom.glsl.symbols import FunctionName, FunctionSymbol, SubroutineType, VariableSymbol
 from shadeloom.glsl.unit import Body, Unit
 from shadeloom.preprocess.tokens import Token
-from shadeloom.types.core import ERROR, HAS_ARRAY, VOID, Kind, Type, without_arrays
+from shadeloom.types.core import ERROR, HAS_ARRAY, HAS_OPAQUE, HAS_RAY_QUERY, VOID, Kind, Type, without_arrays
 from shadeloom.types.decorations import MEMORY_FLAGS, NONUNIFORM, PRECISE
 
 _LOCAL_PROTOTYPES: Final = gate("110")
 _DIRECTIONS: Final = ("", "in", "out", "inout")
+
+
+def takes_memory_flags(type: Type) -> bool:
+    kind = without_arrays(type).kind
+    return kind is Kind.IMAGE or kind is Kind.REFERENCE
 
 
 def parameter(unit: Unit, qualifiers: Qualifiers, type: Type, name: str, pos: int) -> VariableSymbol:
@@ -26,10 +32,11 @@ def parameter(unit: Unit, qualifiers: Qualifiers, type: Type, name: str, pos: in
     if type is VOID or isinstance(element, SubroutineType):
         type = unit.invalid("type-mismatch", pos, f"a parameter cannot have the type '{type.name}'").type
     symbol = VariableSymbol(name, pos, arrays.sized(unit, pos, type, False))
+    check_computable(unit, type, pos, "a parameter of")
     symbol.is_parameter = True
     symbol.is_const = qualifiers.is_const
     symbol.precision = precisions.resolve(unit, pos, qualifiers.precision, type)
-    wrong = qualifiers.flags & ~(PRECISE | NONUNIFORM | (MEMORY_FLAGS if element.kind is Kind.IMAGE else 0))
+    wrong = qualifiers.flags & ~(PRECISE | NONUNIFORM | (MEMORY_FLAGS if takes_memory_flags(type) else 0))
     symbol.flags = qualifiers.flags & ~wrong | precisions.relaxed_flag(symbol.precision)
     if wrong or qualifiers.storage_word not in _DIRECTIONS:
         word = flag_name(wrong) if wrong else qualifiers.storage_word
@@ -51,9 +58,11 @@ def signature(
     """What one prototype or definition says, not yet declared."""
     unit.check_declarable(name)
     check_layout(unit, qualifiers, "subroutine" if qualifiers.subroutine_types is not None else "", FUNCTION)
-    if qualifiers.storage is not Storage.NONE or qualifiers.is_const or qualifiers.flags & ~(PRECISE | NONUNIFORM):
+    allowed = PRECISE | NONUNIFORM | (MEMORY_FLAGS if takes_memory_flags(result) else 0)
+    if qualifiers.storage is not Storage.NONE or qualifiers.is_const or qualifiers.flags & ~allowed:
         unit.error("qualifier", qualifiers.pos, "a function's result can have no qualifier but its precision")
-    if result.contains_opaque or isinstance(without_arrays(result), SubroutineType):
+    check_computable(unit, result, name.pos, "returning")
+    if result.contents & (HAS_OPAQUE | HAS_RAY_QUERY) or isinstance(without_arrays(result), SubroutineType):
         result = unit.invalid("type-mismatch", name.pos, f"a function cannot return '{result.name}'").type
     if result.contents & HAS_ARRAY:
         unit.language.require(ARRAY_VALUES, name.pos, "returning an array")
@@ -92,6 +101,12 @@ def declare_function(unit: Unit, new: FunctionSymbol, is_definition: bool) -> Fu
         earlier.pos = new.pos
         earlier.flags |= new.flags
     return earlier
+
+
+def add_attribute(unit: Unit, function: FunctionSymbol, attribute: Token) -> None:
+    function.attributes.append(attribute.text)
+    if "inline" in function.attributes and "noinline" in function.attributes:
+        unit.error("qualifier", attribute.pos, f"'{function.name}' cannot be both 'inline' and 'noinline'")
 
 
 def _declare_name(unit: Unit, function: FunctionSymbol) -> None:

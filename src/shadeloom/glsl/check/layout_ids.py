@@ -20,6 +20,7 @@ FUNCTION: Final = "function"
 
 LOCATION_COUNT: Final = 4096
 _LARGEST: Final = 0x7FFFFFFF
+_COMPUTE_DERIVATIVES: Final = "KHR_compute_shader_derivatives comp task mesh"
 
 
 @final
@@ -27,7 +28,7 @@ class Use:
     """A name applies to any of `targets` that has any of `storages`, where the gate is open."""
 
     def __init__(self, storages: str, targets: str, available: str) -> None:
-        self.storages = storages.split()
+        self.storages = storages.split(" ")
         self.targets = targets.split()
         self.gate = gate(available)
 
@@ -66,18 +67,20 @@ def _add_interface_ids() -> None:
         Use("in out", "variable", "410 310es ARB_separate_shader_objects"),
         Use("in out", "block member", f"{enhanced} 310es"),
         Use("uniform", "variable", "430 310es ARB_explicit_uniform_location"),
+        Use("rayPayloadEXT rayPayloadInEXT callableDataEXT callableDataInEXT tileImageEXT", "variable block", ""),
     ]
     _valued("location", 0, LOCATION_COUNT - 1, locations)
     _valued("component", 0, 3, [Use("in out", "variable member", enhanced)])
     subroutine_index = Use("subroutine", "function", "430 ARB_explicit_uniform_location")
-    _valued("index", 0, 255, [Use("out", "variable", "330 ARB_explicit_attrib_location frag"), subroutine_index])
+    second_source = Use("out", "variable", "330 ARB_explicit_attrib_location EXT_blend_func_extended@300 frag")
+    _valued("index", 0, 255, [second_source, subroutine_index])
     _valued("stream", 0, 3, [Use("out", "variable block member default", "400 ARB_gpu_shader5 geom")])
     _valued("xfb_buffer", 0, 3, [Use("out", "variable block member default", feedback)])
     _valued("xfb_stride", 0, 0xFFFF, [Use("out", "variable block member default", feedback)])
     _valued("xfb_offset", 0, 0xFFFF, [Use("out", "variable block member", feedback)])
     conventions = Use("in", "variable", "150 ARB_fragment_coord_conventions frag")
     _plain("origin_upper_left pixel_center_integer", "", [conventions])
-    depth = Use("out", "variable", "420 ARB_conservative_depth frag")
+    depth = Use("out", "variable", "420 ARB_conservative_depth EXT_conservative_depth@300 frag")
     _plain("depth_any depth_greater depth_less depth_unchanged", "depth", [depth])
 
 
@@ -90,12 +93,12 @@ def _add_resource_ids() -> None:
     _plain("push_constant", "", [Use("uniform", "block", "vulkan")])
     placing = ["440 ARB_enhanced_layouts", "vulkan"]
     counters = Use("uniform", "variable", "420 310es ARB_shader_atomic_counters")
-    _valued("offset", 0, _LARGEST, [counters] + [Use("uniform buffer", "member", way) for way in placing])
-    _valued("align", 1, _LARGEST, [Use("uniform buffer", "block member", way) for way in placing])
-    _plain("std140 std430", "packing", [Use("uniform buffer", "block default", "")])
+    _valued("offset", 0, _LARGEST, [counters] + [Use("uniform buffer shared", "member", way) for way in placing])
+    _valued("align", 1, _LARGEST, [Use("uniform buffer shared", "block member", way) for way in placing])
+    _plain("std140 std430", "packing", [Use("uniform buffer shared", "block default", "")])
     _plain("shared packed", "packing", [Use("uniform buffer", "block default", "opengl")])
-    _plain("scalar", "packing", [Use("uniform buffer", "block default", "EXT_scalar_block_layout")])
-    _plain("row_major column_major", "majorness", [Use("uniform buffer", "block member default", "")])
+    _plain("scalar", "packing", [Use("uniform buffer shared", "block default", "EXT_scalar_block_layout")])
+    _plain("row_major column_major", "majorness", [Use("uniform buffer shared", "block member default", "")])
     common_formats = (
         "rgba32f rgba16f r32f rgba8 rgba8_snorm rgba32i rgba16i rgba8i r32i rgba32ui rgba16ui rgba8ui r32ui"
     )
@@ -111,16 +114,19 @@ def _add_stage_ids() -> None:
     geometry_in = Use("in", "default", "geom")
     geometry_out = Use("out", "default", "geom")
     evaluation = Use("in", "default", "tese")
-    compute = Use("in", "default", "430 310es ARB_compute_shader comp")
-    _plain("points", "primitive", [geometry_in, geometry_out])
-    _plain("lines lines_adjacency triangles_adjacency", "primitive", [geometry_in])
+    compute = Use("in", "default", "430 310es ARB_compute_shader comp task mesh")
+    mesh = Use("out", "default", "mesh")
+    _plain("points", "primitive", [geometry_in, geometry_out, mesh])
+    _plain("lines", "primitive", [geometry_in, mesh])
+    _plain("lines_adjacency triangles_adjacency", "primitive", [geometry_in])
     _plain("line_strip triangle_strip", "primitive", [geometry_out])
-    _plain("triangles", "primitive", [geometry_in, evaluation])
+    _plain("triangles", "primitive", [geometry_in, evaluation, mesh])
     _plain("quads isolines", "primitive", [evaluation])
     _plain("equal_spacing fractional_even_spacing fractional_odd_spacing", "spacing", [evaluation])
     _plain("cw ccw", "winding", [evaluation])
     _plain("point_mode", "", [evaluation])
-    _valued("max_vertices", 0, 256, [geometry_out])
+    _valued("max_vertices", 0, 256, [geometry_out, mesh])
+    _valued("max_primitives", 0, 256, [mesh])
     _valued("invocations", 1, 127, [Use("in", "default", "400 310es ARB_gpu_shader5 geom")])
     _valued("vertices", 1, 32, [Use("out", "default", "tesc")])
     _valued("local_size_x local_size_y", 1, 1024, [compute])
@@ -135,14 +141,39 @@ def _add_stage_ids() -> None:
     _plain(" ".join(["blend_support_" + equation for equation in equations.split()]), "", [blending])
 
 
+def _add_extended_ids() -> None:
+    references = [Use("buffer", "block", "EXT_buffer_reference vulkan")]
+    _plain("buffer_reference", "", references)
+    _valued("buffer_reference_align", 1, _LARGEST, references)
+    _plain("shaderrecordext", "", [Use("buffer", "block", "EXT_ray_tracing rgen rint rahit rchit rmiss rcall")])
+    heaps = [Use("uniform buffer", "variable block", "EXT_descriptor_heap vulkan")]
+    _plain("descriptor_heap", "", heaps)
+    _valued("descriptor_stride", 1, _LARGEST, heaps)
+    _plain("r64i r64ui", "format", [Use("uniform", "variable", "EXT_shader_image_int64")])
+    _plain("primitive_culling", "", [Use("", "default", "EXT_ray_flags_primitive_culling")])
+    for names, group, available in (
+        ("post_depth_coverage", "", "ARB_post_depth_coverage EXT_post_depth_coverage frag"),
+        ("pixel_interlock_ordered pixel_interlock_unordered", "interlock", "ARB_fragment_shader_interlock frag"),
+        ("sample_interlock_ordered sample_interlock_unordered", "interlock", "ARB_fragment_shader_interlock frag"),
+        ("quad_derivatives full_quads", "", "EXT_shader_quad_control frag"),
+        ("derivative_group_quadskhr derivative_group_linearkhr", "derivatives", _COMPUTE_DERIVATIVES),
+        ("non_coherent_color_attachment_readext", "", "EXT_shader_tile_image frag"),
+        ("non_coherent_depth_attachment_readext", "", "EXT_shader_tile_image frag"),
+        ("non_coherent_stencil_attachment_readext", "", "EXT_shader_tile_image frag"),
+    ):
+        _plain(names, group, [Use("in", "default", available)])
+
+
 _add_interface_ids()
 _add_resource_ids()
 _add_stage_ids()
+_add_extended_ids()
 
 
 def setting_of(unit: Unit, token: Token, has_value: bool, value: int | None) -> Setting | None:
     """One item of a layout, where `value` is None if it is absent or wrong. None after an error."""
-    name = token.text if unit.language.es else token.text.lower()
+    keeps_case = unit.language.es and not token.text.endswith(("EXT", "KHR"))
+    name = token.text if keeps_case else token.text.lower()
     found = _IDS.get(name)
     if found is None:
         error = unit.error("layout", token.pos, f"unknown layout qualifier '{token.text}'")

@@ -68,6 +68,11 @@ def _float(unit: Unit, token: Token) -> Expr:
 
 
 def _malformed(unit: Unit, token: Token, digits: str) -> Expr:
+    from shadeloom.glsl.extended.numbers import sized_literal
+
+    sized = sized_literal(unit, token)
+    if sized is not None:
+        return sized
     if digits.isdigit():
         return unit.invalid("number", token.pos, "a number that starts with 0 is octal, and has no digits 8 and 9")
     if digits[:-1].isdigit() and digits[-1] in "fF":

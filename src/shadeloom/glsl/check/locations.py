@@ -47,7 +47,7 @@ def check_locations(unit: Unit) -> None:
         elif decorations.offset != UNSET:
             end = decorations.offset + COUNTER_BYTES * flat_length(symbol.type)
             counters.append((decorations.binding, decorations.offset, symbol.pos, end))
-        elif decorations.location != UNSET:
+        elif decorations.location != UNSET and symbol.storage is Storage.UNIFORM:
             uniforms.append((0, decorations.location, symbol.pos, decorations.location + _leaves(symbol.type, {})))
     _check_ranges(unit, uniforms, "uniform location")
     _check_ranges(unit, counters, "atomic counter offset")

@@ -7,7 +7,7 @@ from shadeloom.glsl.builtins.functions import function_names, overloads
 from shadeloom.glsl.builtins.variables import variable_names
 from shadeloom.glsl.check.builtin_variables import use_builtin
 from shadeloom.glsl.check.selections import member
-from shadeloom.glsl.keywords import KEYWORDS, RESERVED, TYPE
+from shadeloom.glsl.keywords import RESERVED, TYPE
 from shadeloom.glsl.symbols import BlockName, FunctionName, MemberSymbol, TypeSymbol, VariableSymbol
 from shadeloom.glsl.tree import Expr, Invalid, Literal, Name
 from shadeloom.glsl.unit import Unit
@@ -44,14 +44,16 @@ def report_undeclared(unit: Unit, name: Token, kind: str) -> None:
     """Report an unknown "variable", "function" or "type", once for each name in a function."""
     if not unit.is_first_mention(name.text):
         return
-    keyword = KEYWORDS.get(name.text)
+    from shadeloom.glsl.extended.keywords import ALL_KEYWORDS
+
+    keyword = ALL_KEYWORDS.get(name.text) if name.text != "vector" else None
     if keyword is not None and keyword.role != RESERVED and not unit.language.allows(keyword.gate):
         unit.language.refuse(keyword.gate, name.pos, f"'{name.text}'")
         return
     error = unit.error("undeclared", name.pos, f"undeclared {kind} '{name.text}'")
     guess = suggest(name.text, _names_of_kind(unit, kind))
     if guess is None and kind == "type":  # the first of two words may have been meant as any keyword
-        guess = suggest(name.text, [word for word, keyword in KEYWORDS.items() if keyword.role != RESERVED])
+        guess = suggest(name.text, [word for word, keyword in unit.keywords.items() if keyword.role != RESERVED])
     if guess is not None:
         error.hint(f"did you mean '{guess}'?")
     elif kind == "function":
@@ -63,6 +65,8 @@ def _names_of_kind(unit: Unit, kind: str) -> list[str]:
     if kind == "variable":
         mine = [symbol.name for symbol in symbols if isinstance(symbol, VariableSymbol | MemberSymbol)]
         return variable_names() + mine
-    types = [word for word, keyword in KEYWORDS.items() if keyword.role == TYPE and unit.language.allows(keyword.gate)]
+    types = [
+        word for word, keyword in unit.keywords.items() if keyword.role == TYPE and unit.language.allows(keyword.gate)
+    ]
     types += [symbol.name for symbol in symbols if isinstance(symbol, TypeSymbol)]
     return function_names() + types + list(unit.functions) if kind == "function" else types

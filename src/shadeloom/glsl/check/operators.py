@@ -7,11 +7,13 @@ from typing import Final
 from shadeloom.glsl.check.conversions import (
     apply_unary,
     as_literal,
+    check_computable,
     common_scalar,
     condition,
     conversion_gate,
     convert,
     converts,
+    memory_flags,
     read,
     with_components,
 )
@@ -20,7 +22,18 @@ from shadeloom.glsl.features import gate
 from shadeloom.glsl.operations import emit_binary
 from shadeloom.glsl.precision import NO_PRECISION
 from shadeloom.glsl.symbols import SubroutineType
-from shadeloom.glsl.tree import Assign, Binary, Conditional, Expr, Invalid, Literal, Logical, Sequence
+from shadeloom.glsl.tree import (
+    Assign,
+    Binary,
+    Conditional,
+    Expr,
+    Invalid,
+    Literal,
+    Logical,
+    Sequence,
+    Unary,
+    variable_of,
+)
 from shadeloom.glsl.unit import Unit
 from shadeloom.ir import ops
 from shadeloom.ir.op import Op
@@ -31,6 +44,10 @@ from shadeloom.types.core import (
     BOOL,
     ERROR,
     HAS_ARRAY,
+    HAS_ENCODED_FLOAT,
+    HAS_NARROW,
+    HAS_NO_CONSTANTS,
+    HAS_RAY_QUERY,
     HAS_SPECIALIZED_LENGTH,
     VOID,
     Kind,
@@ -40,9 +57,11 @@ from shadeloom.types.core import (
     with_scalar,
     without_arrays,
 )
+from shadeloom.types.decorations import WRITEONLY
 
 _INTEGER_OPERATORS: Final = gate("130 300es")
 ARRAY_VALUES: Final = gate("120 300es 3DL_array_objects")
+_SPECIAL: Final = HAS_NARROW | HAS_NO_CONSTANTS  # what `glsl.extended` has rules for
 
 _OPS: Final = {
     tk.PLUS: ops.ADD,
@@ -81,6 +100,10 @@ _RELATIONAL_FUNCTIONS: Final = {"<": "lessThan", ">": "greaterThan", "<=": "less
 def unary(unit: Unit, operator: Token, operand: Expr) -> Expr:
     operand = read(unit, operand)
     type = operand.type
+    if type.contents & _SPECIAL:
+        check_computable(unit, type, operator.pos, f"'{operator.text}' on")
+        if type.kind is Kind.COOPERATIVE_MATRIX and operator.kind == tk.MINUS:
+            return Unary(ops.COOPERATIVE_NEG, type, operator.pos, operand)
     if operator.kind == tk.BANG:
         op, fits = ops.NOT, type is BOOL
     elif operator.kind == tk.TILDE:
@@ -101,6 +124,7 @@ def increment(unit: Unit, operator: Token, target: Expr, is_postfix: bool) -> Ex
         return _bad_operand(unit, operator, target)
     if not check_writable(unit, target):
         return Invalid(operator.pos)
+    check_computable(unit, target.type, operator.pos, f"'{operator.text}' on")
     one = Literal(constant(target.type.scalar, 1), operator.pos)
     return Assign(operator.pos, target, ops.ADD if operator.kind == tk.INC else ops.SUB, one, is_postfix)
 
@@ -118,9 +142,15 @@ def binary(unit: Unit, operator: Token, left: Expr, right: Expr) -> Expr:
     if left.type is ERROR or right.type is ERROR:
         return Invalid(operator.pos)
     op = _OPS[operator.kind]
+    if (left.type.contents | right.type.contents) & _SPECIAL:
+        from shadeloom.glsl.extended.operators import special_binary
+
+        special = special_binary(unit, operator, op, left, right)
+        if special is not None:
+            return special
     type = _result_type(unit, operator, op, left.type, right.type)
     if type is None:
-        return _bad_operands(unit, operator, left.type, right.type)
+        return bad_operands(unit, operator, left.type, right.type)
     if left.type.scalar is not right.type.scalar and op is not ops.SHL and op is not ops.SHR:
         scalar = common_scalar(unit, left.type, right.type)
         assert scalar is not None
@@ -192,12 +222,14 @@ def _is_whole_value(unit: Unit, operator: Token, type: Type) -> bool:
         return True
     if type.contents & HAS_ARRAY:
         unit.language.require(ARRAY_VALUES, operator.pos, f"'{operator.text}' on arrays")
-    if type.contents & HAS_SPECIALIZED_LENGTH:
+    if type.contents & (HAS_SPECIALIZED_LENGTH | HAS_RAY_QUERY):
         return False
+    if type.depth and not type.contents & HAS_ENCODED_FLOAT:
+        check_computable(unit, type, operator.pos, f"'{operator.text}' on")
     return not (type is VOID or type.contains_opaque or isinstance(without_arrays(type), SubroutineType))
 
 
-def _bad_operands(unit: Unit, operator: Token, left: Type, right: Type) -> Expr:
+def bad_operands(unit: Unit, operator: Token, left: Type, right: Type) -> Expr:
     error = unit.error("operands", operator.pos, f"cannot apply '{operator.text}' to '{left.name}' and '{right.name}'")
     if operator.text in _RELATIONAL_FUNCTIONS and left.is_vector:
         error.hint(f"use {_RELATIONAL_FUNCTIONS[operator.text]}(...) for vectors")
@@ -213,7 +245,7 @@ def assign(unit: Unit, operator: Token, target: Expr, value: Expr) -> Expr:
     if target.type is ERROR or not check_writable(unit, target):
         return Invalid(operator.pos)
     if operator.kind != tk.ASSIGN:
-        return _assign_with_operator(unit, operator, read(unit, target), read(unit, value))
+        return _assign_with_operator(unit, operator, _read_to_update(unit, operator, target), read(unit, value))
     if not _is_whole_value(unit, operator, target.type):
         error = unit.error("operands", operator.pos, f"cannot assign to '{target.type.name}'")
         if target.type.contents & HAS_SPECIALIZED_LENGTH:
@@ -223,12 +255,29 @@ def assign(unit: Unit, operator: Token, target: Expr, value: Expr) -> Expr:
     return value if value.type is ERROR else Assign(operator.pos, target, None, value)
 
 
+def _read_to_update(unit: Unit, operator: Token, target: Expr) -> Expr:
+    """Khronos's compiler lets `*=` and the like read a `writeonly` buffer, and shaders in use rely on that."""
+    if not unit.flags_used & WRITEONLY or not target.type.components or not memory_flags(target) & WRITEONLY:
+        return read(unit, target)
+    owner = variable_of(target)
+    if owner is not None and owner not in unit.updated_buffers:
+        unit.updated_buffers.append(owner)
+        unit.report.warning("write-only", operator.pos, f"'{operator.text}' reads this, so 'writeonly' is ignored")
+    return target
+
+
 def _assign_with_operator(unit: Unit, operator: Token, target: Expr, value: Expr) -> Expr:
     if target.type is ERROR or value.type is ERROR:
         return Invalid(operator.pos)
     op = _OPS[operator.kind]
+    if (target.type.contents | value.type.contents) & _SPECIAL:
+        from shadeloom.glsl.extended.operators import special_assignment
+
+        special = special_assignment(unit, operator, op, target, value)
+        if special is not None:
+            return special
     if _result_type(unit, operator, op, target.type, value.type) is not target.type:
-        return _bad_operands(unit, operator, target.type, value.type)
+        return bad_operands(unit, operator, target.type, value.type)
     if op is not ops.SHL and op is not ops.SHR:
         value = with_components(unit, value, target.type.scalar)
     return Assign(operator.pos, target, op, value)
@@ -248,6 +297,8 @@ def conditional(unit: Unit, operator: Token, test: Expr, if_true: Expr, if_false
     type = if_true.type
     if type is not VOID and not _is_whole_value(unit, operator, type):
         return unit.invalid("operands", operator.pos, f"'?:' cannot choose between values of type '{type.name}'")
+    if type.components and not type.contents & HAS_ENCODED_FLOAT:
+        check_computable(unit, type, operator.pos, "'?:' on")
     result = Conditional(operator.pos, test, if_true, if_false)
     if isinstance(test, Literal) and isinstance(if_true, Literal) and isinstance(if_false, Literal):
         if isinstance(test.value, Constant):

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from shadeloom.glsl.builtins.functions import overloads
 from shadeloom.glsl.builtins.overload import IN, INOUT, OUT, Overload
-from shadeloom.glsl.check.conversions import converts
+from shadeloom.glsl.check.conversions import EXPLICIT_ARITHMETIC, converts
+from shadeloom.glsl.extensions import arithmetic_extensions
 from shadeloom.glsl.features import gate
 from shadeloom.glsl.qualifiers import Storage
 from shadeloom.glsl.symbols import FunctionSymbol, VariableSymbol
 from shadeloom.glsl.unit import Unit
-from shadeloom.types.core import F32, F64, Type
+from shadeloom.types.core import F32, F64, I32, Kind, Type
 
-_RANKED: Final = gate("400 ARB_gpu_shader5 ARB_gpu_shader_fp64 EXT_shader_implicit_conversions")
+_RANKED: Final = gate(
+    f"400 ARB_gpu_shader5 ARB_gpu_shader_fp64 EXT_shader_implicit_conversions {arithmetic_extensions()}"
+)
 _DIRECTION_WORDS: Final = {OUT: "out ", INOUT: "inout "}
 
 
@@ -44,6 +48,15 @@ class Candidate:
         return True
 
 
+def builtin_overloads(unit: Unit, name: str) -> list[Overload]:
+    """Those of the tables that this unit can have any use for."""
+    if not unit.language.is_extended:
+        return overloads(name)
+    from shadeloom.glsl.extended.functions import all_overloads
+
+    return all_overloads(name)
+
+
 def direction_of(parameter: VariableSymbol) -> int:
     if parameter.direction is Storage.IN:
         return IN
@@ -64,26 +77,34 @@ def best_of(unit: Unit, viable: list[Candidate], types: list[Type]) -> Candidate
     best = viable[0]
     if len(viable) > 1 and not unit.language.allows(_RANKED) and isinstance(best.callee, FunctionSymbol):
         return None
+    by_promotion = unit.language.is_extended and unit.language.allows(EXPLICIT_ARITHMETIC)
     for candidate in viable:
-        if _is_better(candidate, best, types):
+        if _is_better(candidate, best, types, by_promotion):
             best = candidate
     for candidate in viable:
-        if candidate is not best and not _is_better(best, candidate, types):
+        if candidate is not best and not _is_better(best, candidate, types, by_promotion):
             return None
     return best
 
 
-def _is_better(one: Candidate, other: Candidate, types: list[Type]) -> bool:
+def _is_better(one: Candidate, other: Candidate, types: list[Type], by_promotion: bool) -> bool:
     wins = False
     for position, given in enumerate(types):
-        if _converts_better(given, other.types[position], one.types[position]):
+        if _converts_better(given, other.types[position], one.types[position], by_promotion):
             return False
-        wins = wins or _converts_better(given, one.types[position], other.types[position])
+        wins = wins or _converts_better(given, one.types[position], other.types[position], by_promotion)
     return wins
 
 
-def _converts_better(given: Type, one: Type, other: Type) -> bool:
-    """An exact match is best, and an integer would rather be a float than a double. Nothing else is ranked."""
+def _converts_better(given: Type, one: Type, other: Type, by_promotion: bool) -> bool:
+    """An exact match is best, and an integer would rather be a float than a double. Nothing else is ranked.
+
+    The explicit arithmetic types change the second rule: a promotion to int or to double beats any other conversion.
+    """
     if one is other or other is given:
         return False
-    return one is given or (one.scalar is F32 and other.scalar is F64)
+    if one is given:
+        return True
+    if by_promotion:
+        return one.scalar is (F64 if given.kind is Kind.FLOAT else I32)
+    return one.scalar is F32 and other.scalar is F64

@@ -5,7 +5,18 @@ from __future__ import annotations
 from shadeloom.glsl.precision import HIGHP, LOWP, MEDIUMP, NO_PRECISION
 from shadeloom.glsl.unit import Unit
 from shadeloom.ir.module import Stage
-from shadeloom.types.core import ATOMIC_UINT, ERROR, F32, I32, Kind, Struct, Type, without_arrays
+from shadeloom.types.core import (
+    ACCELERATION_STRUCTURE,
+    ATOMIC_UINT,
+    ERROR,
+    F32,
+    HAS_NARROW,
+    I32,
+    Kind,
+    Struct,
+    Type,
+    without_arrays,
+)
 from shadeloom.types.decorations import RELAXED
 from shadeloom.types.opaque import Dim, Texture
 
@@ -17,6 +28,10 @@ def relaxed_flag(precision: int) -> int:
 def _default_key(type: Type) -> Type | None:
     """The type whose default precision this one takes; None if it has no precision."""
     element = without_arrays(type)
+    if element.contents & HAS_NARROW or (element.is_integer and element.bit_size == 64):
+        return None
+    if element is ACCELERATION_STRUCTURE:
+        return None
     if element.kind is Kind.FLOAT:
         return F32
     if element.is_integer:

@@ -4,9 +4,17 @@ from __future__ import annotations
 
 from typing import Final
 
-from shadeloom.glsl.builtins.variables import BuiltinVariable, per_vertex_members, variables
+from shadeloom.glsl.builtins.variables import BuiltinVariable
 from shadeloom.glsl.check import arrays, feedback, stage_variables
-from shadeloom.glsl.check.builtin_variables import builtin_symbol, find_row, member_array, member_row, vertex_array
+from shadeloom.glsl.check.builtin_variables import (
+    builtin_rows,
+    builtin_symbol,
+    find_row,
+    member_array,
+    member_row,
+    member_rows,
+    vertex_array,
+)
 from shadeloom.glsl.check.names import use_name
 from shadeloom.glsl.check.structs import MemberDeclaration
 from shadeloom.glsl.features import gate
@@ -28,7 +36,7 @@ _BLOCKS: Final = gate("150 310es ARB_separate_shader_objects")
 # The built-ins that may be declared again on their own.
 _REDECLARABLE: Final = {
     "gl_FragCoord": gate("140 310es ARB_fragment_coord_conventions"),
-    "gl_FragDepth": gate("420 310es ARB_conservative_depth"),
+    "gl_FragDepth": gate("420 310es ARB_conservative_depth EXT_conservative_depth"),
     "gl_FragStencilRefARB": _ALWAYS,
     "gl_ClipDistance": _ALWAYS,
     "gl_CullDistance": _ALWAYS,
@@ -36,6 +44,10 @@ _REDECLARABLE: Final = {
     "gl_SampleMask": _ALWAYS,
     "gl_SampleMaskIn": _ALWAYS,
     "gl_Layer": _ALWAYS,
+    "gl_PrimitivePointIndicesEXT": _ALWAYS,
+    "gl_PrimitiveLineIndicesEXT": _ALWAYS,
+    "gl_PrimitiveTriangleIndicesEXT": _ALWAYS,
+    "gl_PrimitiveShadingRateEXT": _ALWAYS,
     "gl_FrontColor": _COLORS,
     "gl_BackColor": _COLORS,
     "gl_FrontSecondaryColor": _COLORS,
@@ -48,13 +60,14 @@ _REDECLARABLE: Final = {
     "gl_FogFragCoord": _SEPARATE,
 }
 _LAYOUTS: Final = {"gl_FragCoord": ("origin_upper_left", "pixel_center_integer"), "gl_FragDepth": ("depth",)}
+_MESH_BLOCKS: Final = {"gl_MeshPerVertexEXT": "gl_MeshVerticesEXT", "gl_MeshPerPrimitiveEXT": "gl_MeshPrimitivesEXT"}
 _OUTPUT_LAYOUTS: Final = ("stream", "xfb_buffer", "xfb_stride", "xfb_offset")
 
 
 def redeclare_builtin(unit: Unit, qualifiers: Qualifiers, type: Type, name: Token) -> bool:
     """False if the name is not one that may be declared again."""
     allowed = _REDECLARABLE.get(name.text)
-    row = find_row(unit, variables(name.text, unit.stage))
+    row = find_row(unit, builtin_rows(unit, name.text))
     if allowed is None or row is None or (allowed is _SEPARATE and not unit.language.enabled(allowed.extensions[0][0])):
         return False
     what = f"redeclaring '{name.text}'"
@@ -67,7 +80,7 @@ def redeclare_builtin(unit: Unit, qualifiers: Qualifiers, type: Type, name: Toke
         unit.error("redeclaration", name.pos, f"'{name.text}' cannot be redeclared after it has been used")
     elif _is_same_type(unit, name, row.type, type):
         if isinstance(type, Array) and isinstance(symbol.type, Array):
-            if symbol.type.length not in (UNSIZED, type.length):
+            if symbol.type.length not in (UNSIZED, type.length) and not (symbol.is_per_vertex and not type.length):
                 unit.error("redeclaration", name.pos, f"'{name.text}' has a size already")
             arrays.resize(unit, name.pos, symbol, type)
         _redeclare_layout(unit, qualifiers, symbol, name.pos)
@@ -137,25 +150,27 @@ def redeclare_block(
         feedback.decorate_output(unit, qualifiers, block)
     fields: list[Field] = []
     for member in members:
-        row = member_row(unit, storage, member.name)
+        row = member_row(unit, storage, instance, member.name)
         if row is not None and _is_same_type(unit, member.name, row.type, member.type):
             symbol = _redeclare_member(unit, member, row, vertices, block)
             _take_flags(unit, qualifiers.flags | member.qualifiers.flags, symbol, member.name.pos)
             fields.append(Field(row.name, member.type, None, symbol.decorated()))
     feedback.capture_members(unit, qualifiers, fields)
-    unit.redeclared_blocks[storage] = [member.name.text for member in members]
+    unit.redeclared_blocks[(storage, instance)] = [member.name.text for member in members]
 
 
 def _block_problem(unit: Unit, storage: Storage, name: str, instance: str, type: Type) -> str:
     space = Space.INPUT if storage is Storage.IN else Space.OUTPUT
-    rows = per_vertex_members(unit.stage, space)
-    expected_name = "gl_PerFragment" if unit.stage is Stage.FRAG else "gl_PerVertex"
-    if name != expected_name or not rows or (storage is not Storage.IN and storage is not Storage.OUT):
+    expected = f"gl_{storage}" if arrays.is_per_vertex(unit.stage, storage, 0) else ""
+    is_known = name == ("gl_PerFragment" if unit.stage is Stage.FRAG else "gl_PerVertex")
+    if unit.stage is Stage.MESH:
+        expected, is_known = _MESH_BLOCKS.get(name, ""), name in _MESH_BLOCKS
+    rows = member_rows(unit, storage, expected)
+    if not is_known or not rows or (storage is not Storage.IN and storage is not Storage.OUT):
         return f"this stage has no built-in '{storage}' block '{name}'"
-    expected = f"gl_{storage}" if arrays.is_per_vertex(unit.stage, storage, False) else ""
     if instance != expected or (type.depth > 1) != (expected != "") or type.depth > 2:
         return f"this block must be declared as '{expected}[]'" if expected else "this block takes no instance name"
-    if storage in unit.redeclared_blocks:
+    if (storage, instance) in unit.redeclared_blocks:
         return f"'{name}' can only be redeclared once"
     for key in [expected] + [row.builtin or row.name for row in rows]:
         symbol = unit.builtins.get((space, key))

@@ -14,14 +14,16 @@ from shadeloom.types.core import (
     F32,
     HAS_COUNTER,
     I32,
+    I64,
     U32,
+    U64,
     Kind,
     Struct,
     Type,
     flat_length,
     without_arrays,
 )
-from shadeloom.types.decorations import READONLY, UNSET, WRITEONLY, Decorations
+from shadeloom.types.decorations import READONLY, UNSET, WRITEONLY
 from shadeloom.types.opaque import Texture
 
 _LOOSE_UNIFORMS: Final = gate("opengl")
@@ -29,7 +31,13 @@ _SUBPASS_INPUTS: Final = gate("frag")
 COUNTER_BYTES: Final = 4
 
 
-def bind(unit: Unit, pos: int, qualifiers: Qualifiers, name: str, decorations: Decorations) -> None:
+def bind(unit: Unit, pos: int, qualifiers: Qualifiers, name: str, symbol: VariableSymbol) -> None:
+    if qualifiers.setting("descriptor_heap") or qualifiers.setting("descriptor_stride"):
+        from shadeloom.glsl.extended.declarations import place_in_heap
+
+        place_in_heap(unit, qualifiers, symbol)
+        return
+    decorations = symbol.decorated()
     decorations.set = qualifiers.number("set")
     decorations.binding = qualifiers.number("binding")
     if decorations.binding == UNSET and not unit.language.opengl and not qualifiers.layout_is_doubtful:
@@ -50,7 +58,7 @@ def declare_uniform(unit: Unit, qualifiers: Qualifiers, symbol: VariableSymbol) 
         return
     forbid(unit, qualifiers, ("offset",), "atomic counters and members of blocks")
     if element.contains_opaque and not isinstance(element, Struct):
-        bind(unit, symbol.pos, qualifiers, symbol.name, decorations)
+        bind(unit, symbol.pos, qualifiers, symbol.name, symbol)
         if isinstance(element, Texture) and element.kind is Kind.IMAGE:
             _declare_image(unit, qualifiers, symbol, element)
         return
@@ -79,12 +87,16 @@ def _declare_image(unit: Unit, qualifiers: Qualifiers, symbol: VariableSymbol, i
     if not symbol.format:
         if not qualifiers.layout_is_doubtful and qualifiers.setting("format") is None:
             _report_missing_format(unit, symbol)
-    elif unit.language.es and not symbol.format.startswith("r32") and not symbol.flags & (READONLY | WRITEONLY):
+    elif (
+        unit.language.es and not symbol.format.startswith(("r32", "r64")) and not symbol.flags & (READONLY | WRITEONLY)
+    ):
         unit.error("qualifier", symbol.pos, f"in ESSL, an image of '{symbol.format}' must be 'readonly' or 'writeonly'")
 
 
 def _report_missing_format(unit: Unit, symbol: VariableSymbol) -> None:
     message = f"the image '{symbol.name}' needs a format, such as `layout(rgba8)`"
+    if unit.language.enabled("GL_EXT_shader_image_load_formatted"):
+        return
     if not symbol.flags & WRITEONLY:
         unit.error("layout", symbol.pos, message).hint("only a 'writeonly' image can do without")
     elif unit.language.es and not unit.language.vulkan:
@@ -97,6 +109,8 @@ def _take_format(unit: Unit, qualifiers: Qualifiers, symbol: VariableSymbol) -> 
         return
     image = without_arrays(symbol.type)
     result = U32 if format.name.endswith("ui") else I32 if format.name.endswith("i") else F32
+    if format.name.startswith("r64"):
+        result = U64 if result is U32 else I64
     if not (isinstance(image, Texture) and image.kind is Kind.IMAGE and not image.is_subpass):
         forbid(unit, qualifiers, ("format",), "images")
     elif result is not image.result:

@@ -6,23 +6,31 @@ from typing import Final
 
 from shadeloom.diagnostics import suggest
 from shadeloom.glsl.check.builtin_variables import per_vertex_member
-from shadeloom.glsl.check.conversions import as_literal, read
+from shadeloom.glsl.check.conversions import as_literal, check_computable, read, with_components
 from shadeloom.glsl.check.operators import ARRAY_VALUES
 from shadeloom.glsl.features import Gate, gate
 from shadeloom.glsl.precision import HIGHP, MEDIUMP, NO_PRECISION
 from shadeloom.glsl.qualifiers import Storage
 from shadeloom.glsl.symbols import INNER, OUTER, PER_VERTEX, RUNTIME_SIZED, VariableSymbol
-from shadeloom.glsl.tree import Expr, Index, Invalid, Literal, Member, Name, RuntimeLength, Swizzle, variable_of
+from shadeloom.glsl.tree import Expr, Index, Invalid, Literal, Member, Name, RuntimeLength, Swizzle, Unary, variable_of
 from shadeloom.glsl.unit import Unit
+from shadeloom.ir import ops
 from shadeloom.ir.module import SpecOp, Stage
 from shadeloom.preprocess.tokens import Token
 from shadeloom.types.constants import Constant, int_constant
 from shadeloom.types.core import (
     ERROR,
+    HAS_ENCODED_FLOAT,
+    HAS_LONG_VECTOR,
+    HAS_NARROW,
     I32,
+    I64,
+    U32,
+    U64,
     UNSIZED,
     Array,
     Kind,
+    Reference,
     Struct,
     Type,
     Value,
@@ -31,7 +39,7 @@ from shadeloom.types.core import (
     vector,
     without_arrays,
 )
-from shadeloom.types.decorations import RELAXED
+from shadeloom.types.decorations import IN_HEAP, RELAXED
 
 _SCALAR_SWIZZLE: Final = gate("420 ARB_shading_language_420pack")
 _VECTOR_LENGTH: Final = gate("420 ARB_shading_language_420pack")
@@ -46,10 +54,17 @@ def index(unit: Unit, pos: int, base: Expr, position: Expr) -> Expr:
     type = base.type
     if type is ERROR or position.type is ERROR:
         return Invalid(pos)
-    if not (isinstance(type, Array) or type.components > 1):
+    if isinstance(type, Reference):
+        from shadeloom.glsl.extended.references import index_reference
+
+        return index_reference(unit, pos, base, position)
+    if not (isinstance(type, Array) or type.components > 1 or type.kind is Kind.COOPERATIVE_MATRIX):
         return unit.invalid("operands", pos, f"cannot index '{type.name}': it is no array, vector or matrix")
-    if not (position.type.is_scalar and position.type.is_integer):
-        message = f"an index must be an integer, but this is '{position.type.name}'"
+    if position.type.contents & HAS_NARROW and position.type.is_integer:
+        position = with_components(unit, position, I32)  # SPIR-V would take an unsigned one for signed
+    if position.type is not I32 and position.type is not U32:
+        wanted = "an integer of at most 32 bits" if position.type in (I64, U64) else "an integer"
+        message = f"an index must be {wanted}, but this is '{position.type.name}'"
         return unit.invalid("type-mismatch", position.pos, message)
     if not isinstance(position, Literal):
         _check_variable_index(unit, pos, base)
@@ -78,6 +93,8 @@ def _part_of(whole: Literal, part: Value, precision: int) -> Literal:
 def _check_range(unit: Unit, pos: int, base: Expr, number: int) -> bool:
     type = base.type
     count = part_count(type)
+    if number >= 0 and type.kind is Kind.COOPERATIVE_MATRIX:
+        return True
     if number >= 0 and count == UNSIZED:
         owner = variable_of(base)
         if owner is None:
@@ -126,7 +143,8 @@ def _check_variable_index(unit: Unit, pos: int, base: Expr) -> None:
         owner.extend(OUTER, owner.max_length)
     elif type.length == UNSIZED and not _is_runtime_sized(base):
         if is_resource and isinstance(base, Name):
-            unit.language.require(_DESCRIPTOR_ARRAYS, pos, "indexing an unsized array of resources by a variable")
+            if not owner.flags & IN_HEAP:
+                unit.language.require(_DESCRIPTOR_ARRAYS, pos, "indexing an unsized array of resources by a variable")
             owner.extend(OUTER, RUNTIME_SIZED)
         else:
             error = unit.error("array-size", pos, "an array without a size can only be indexed by constants")
@@ -152,7 +170,13 @@ def field(unit: Unit, base: Expr, name: Token) -> Expr:
     type = base.type
     if type is ERROR:
         return Invalid(name.pos)
-    if type.is_scalar_or_vector:
+    if isinstance(type, Reference):
+        from shadeloom.glsl.extended.references import dereference
+
+        return field(unit, dereference(unit, base, name.pos), name)
+    if type.is_scalar_or_vector and not type.contents & HAS_LONG_VECTOR:
+        if len(name.text) > 1 and not type.contents & HAS_ENCODED_FLOAT:
+            check_computable(unit, type, name.pos, "a swizzle of")
         if type.is_scalar and not unit.language.require(_SCALAR_SWIZZLE, name.pos, "a swizzle of a scalar"):
             return Invalid(name.pos)
         components = _components(unit, type, name)
@@ -166,7 +190,7 @@ def field(unit: Unit, base: Expr, name: Token) -> Expr:
     guess = suggest(name.text, type.indices) if isinstance(type, Struct) else None
     if guess is not None:
         error.hint(f"did you mean '{guess}'?")
-    elif isinstance(type, Array) or type.is_matrix:
+    elif isinstance(type, Array) or type.components:
         error.hint("write .length()" if name.text == "length" else "index it first")
     return Invalid(name.pos)
 
@@ -215,6 +239,8 @@ def length(unit: Unit, base: Expr, name: Token) -> Expr:
     if type.components > 1:
         unit.language.require(_VECTOR_LENGTH, name.pos, ".length() of a vector or matrix")
         return Literal(int_constant(part_count(type)), name.pos)
+    if type.kind is Kind.COOPERATIVE_MATRIX:
+        return Unary(ops.CONVERT, I32, name.pos, Unary(ops.COOPERATIVE_LENGTH, U32, name.pos, base))
     if not isinstance(type, Array):
         return unit.invalid("no-member", name.pos, f"'{type.name}' has no length")
     unit.language.require(ARRAY_VALUES, name.pos, ".length()")
@@ -223,6 +249,8 @@ def length(unit: Unit, base: Expr, name: Token) -> Expr:
     if type.length != UNSIZED:
         return Literal(int_constant(type.length), name.pos)
     if isinstance(base, Member) and _is_runtime_sized(base):
+        if isinstance(base.base, Name) and base.base.reference is not None:
+            return unit.invalid("array-size", name.pos, "a reference does not tell how long this array is")
         return RuntimeLength(I32, name.pos, HIGHP, base)
     owner = variable_of(base)
     if owner is not None and owner.acts_sized:

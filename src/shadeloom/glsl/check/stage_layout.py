@@ -11,10 +11,11 @@ from shadeloom.glsl.check.layout_ids import DEFAULT, check_layout
 from shadeloom.glsl.precision import NO_PRECISION
 from shadeloom.glsl.qualifiers import Qualifiers, Setting, Storage
 from shadeloom.glsl.unit import Unit
-from shadeloom.ir.module import SpecConstant, Stage
+from shadeloom.ir.module import WORKGROUP_STAGES, SpecConstant, Stage
 from shadeloom.types.constants import uint_constant
 from shadeloom.types.core import Value
 
+_WITH_DEFAULTS: Final = (Storage.IN, Storage.OUT, Storage.UNIFORM, Storage.BUFFER)
 _CHANGEABLE: Final = ("packing", "majorness", "stream", "xfb_buffer", "xfb_stride")
 
 # What each stage must declare, with an example.
@@ -26,6 +27,11 @@ _REQUIRED: Final = {
     ],
     Stage.TESC: [(Storage.OUT, "vertices", "layout(vertices = 3) out;")],
     Stage.TESE: [(Storage.IN, "primitive", "layout(triangles) in;")],
+    Stage.MESH: [
+        (Storage.OUT, "primitive", "layout(triangles) out;"),
+        (Storage.OUT, "max_vertices", "layout(max_vertices = 3) out;"),
+        (Storage.OUT, "max_primitives", "layout(max_primitives = 1) out;"),
+    ],
 }
 
 
@@ -34,7 +40,8 @@ def declare_defaults(unit: Unit, qualifiers: Qualifiers) -> None:
     if unit.body is not None:
         unit.error("qualifier", qualifiers.pos, "qualifiers can stand alone only outside functions")
         return
-    if storage is Storage.NONE or storage is Storage.SHARED or storage is Storage.INOUT:
+    is_taken = storage is Storage.SHARED and unit.language.enabled("GL_EXT_shared_memory_block")
+    if storage not in _WITH_DEFAULTS and not is_taken and qualifiers.setting("primitive_culling") is None:
         unit.error("qualifier", qualifiers.pos, "qualifiers that stand alone need 'in', 'out', 'uniform' or 'buffer'")
         return
     if qualifiers.flags or qualifiers.precision != NO_PRECISION or qualifiers.is_const:
@@ -42,7 +49,7 @@ def declare_defaults(unit: Unit, qualifiers: Qualifiers) -> None:
     check_layout(unit, qualifiers, storage, DEFAULT)
     check_packing(unit, qualifiers)
     for setting in qualifiers.layout:
-        if qualifiers.setting(setting.group) is setting:
+        if qualifiers.setting(setting.group) is setting or setting.group in ("derivatives", "interlock"):
             _apply(unit, storage, setting)
     if storage is Storage.OUT:
         declare_stride(unit, qualifiers, unit.default_number(Storage.OUT, "xfb_buffer"))
@@ -59,7 +66,7 @@ def _apply(unit: Unit, storage: Storage, setting: Setting) -> None:
     unit.settings[key] = setting
     if setting.group.startswith("local_size") and unit.workgroup_size:
         unit.error("layout", setting.pos, "the workgroup size cannot change after gl_WorkGroupSize has been read")
-    if setting.group == "primitive" or setting.group == "vertices":
+    if setting.group in ("primitive", "vertices", "max_vertices", "max_primitives"):
         for symbol in unit.globals:
             if symbol.is_per_vertex and symbol.storage is storage:
                 fit_to_vertices(unit, setting.pos, symbol)
@@ -91,6 +98,6 @@ def check_complete(unit: Unit, pos: int) -> None:
     for storage, group, example in _REQUIRED.get(unit.stage, []):
         if (storage, group) not in unit.settings:
             unit.error("layout", pos, f"this stage needs a declaration such as `{example}`")
-    if unit.stage is Stage.COMP and not has_workgroup_size(unit):
+    if unit.stage in WORKGROUP_STAGES and not has_workgroup_size(unit):
         warning = unit.report.warning("layout", pos, "no workgroup size is declared, so it is 1")
         warning.hint("declare one, as in `layout(local_size_x = 64) in;`")

@@ -6,22 +6,28 @@ from typing import Final
 
 from shadeloom.glsl.check.arrays import fit_to_vertices
 from shadeloom.glsl.features import STAGE_NAMES, gate
-from shadeloom.glsl.qualifiers import AUXILIARY_FLAGS, INTERPOLATION_FLAGS, Qualifiers, Storage, flag_name
+from shadeloom.glsl.qualifiers import AUXILIARY_FLAGS, INTERPOLATION_FLAGS, RATE_FLAGS, Qualifiers, Storage, flag_name
 from shadeloom.glsl.symbols import VariableSymbol
 from shadeloom.glsl.unit import Unit
-from shadeloom.ir.module import Stage
+from shadeloom.ir.module import CLASSIC_STAGES, Stage
 from shadeloom.types.core import (
+    F64,
     HAS_64_BITS,
     HAS_ARRAY,
     HAS_BOOL,
+    HAS_COOPERATIVE_MATRIX,
+    HAS_ENCODED_FLOAT,
     HAS_INTEGER,
+    HAS_LONG_VECTOR,
+    HAS_RAY_QUERY,
+    HAS_REFERENCE,
     HAS_STRUCT,
     Array,
     Struct,
     Type,
     without_arrays,
 )
-from shadeloom.types.decorations import FLAT, INVARIANT, PATCH, UNSET, Decorations
+from shadeloom.types.decorations import FLAT, INVARIANT, PATCH, PER_PRIMITIVE, UNINTERPOLATED, UNSET, Decorations
 
 _INTEGERS: Final = gate("130 300es")
 _STRUCTS: Final = gate("150 300es")
@@ -45,7 +51,9 @@ def check_flags(unit: Unit, pos: int, storage: Storage, flags: int) -> None:
         allowed = INVARIANT
     elif stage is not (Stage.TESE if storage is Storage.IN else Stage.TESC):
         allowed &= ~PATCH
-    wrong = flags & (INTERPOLATION_FLAGS | AUXILIARY_FLAGS | INVARIANT) & ~allowed
+    if stage is (Stage.FRAG if storage is Storage.IN else Stage.MESH):
+        allowed |= RATE_FLAGS if storage is Storage.IN else PER_PRIMITIVE
+    wrong = flags & (INTERPOLATION_FLAGS | AUXILIARY_FLAGS | INVARIANT | RATE_FLAGS) & ~allowed
     if wrong:
         unit.error("qualifier", pos, f"{_what(unit, storage)} cannot be '{flag_name(wrong)}'")
     elif flags & PATCH and flags & INTERPOLATION_FLAGS:
@@ -59,9 +67,11 @@ def check_member_type(unit: Unit, pos: int, storage: Storage, flags: int, type: 
     contents = type.contents
     if contents & HAS_BOOL:
         unit.error("interface", pos, f"{_what(unit, storage)} cannot be or hold a bool").hint("use an integer")
-    elif contents & (HAS_INTEGER | HAS_64_BITS):
+    elif contents & (HAS_LONG_VECTOR | HAS_RAY_QUERY | HAS_COOPERATIVE_MATRIX | HAS_ENCODED_FLOAT):
+        unit.error("interface", pos, f"{_what(unit, storage)} cannot be '{type.name}'")
+    elif contents & (HAS_INTEGER | HAS_64_BITS | HAS_REFERENCE):
         language = unit.language
-        if not language.require(_INTEGERS, pos, "an input or output of integers") or flags & FLAT:
+        if not language.require(_INTEGERS, pos, "an input or output of integers") or flags & (FLAT | UNINTERPOLATED):
             return
         is_interpolated = storage is Storage.IN and unit.stage is Stage.FRAG
         if is_interpolated or (storage is Storage.OUT and unit.stage is Stage.VERT and language.version == 300):
@@ -70,8 +80,9 @@ def check_member_type(unit: Unit, pos: int, storage: Storage, flags: int, type: 
 
 def check_variable_type(unit: Unit, pos: int, storage: Storage, flags: int, type: Type) -> None:
     stage = unit.stage
-    if stage is Stage.COMP:
-        unit.error("interface", pos, "a compute shader has no inputs or outputs of its own")
+    if stage is Stage.COMP or (stage not in CLASSIC_STAGES and (stage is not Stage.MESH or storage is Storage.IN)):
+        what = "inputs" if stage is Stage.MESH else "inputs or outputs"
+        unit.error("interface", pos, f"a {STAGE_NAMES[stage]} shader has no {what} of its own")
         return
     check_member_type(unit, pos, storage, flags, type)
     if type.is_scalar_or_vector and type.bit_size == 32:
@@ -97,7 +108,7 @@ def _check_vertex_input(unit: Unit, pos: int, type: Type) -> None:
         unit.error("interface", pos, "a vertex shader's input cannot be a struct")
     elif isinstance(type, Array):
         unit.language.require(_VERTEX_INPUT_ARRAYS, pos, "an array as a vertex shader's input")
-    if type.contents & HAS_64_BITS:
+    if without_arrays(type).scalar is F64:
         unit.language.require(_VERTEX_INPUT_DOUBLES, pos, "a double as a vertex shader's input")
 
 

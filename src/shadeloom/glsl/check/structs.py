@@ -9,8 +9,8 @@ from shadeloom.glsl.qualifiers import SMOOTH, Qualifiers, Storage
 from shadeloom.glsl.symbols import SubroutineType, TypeSymbol
 from shadeloom.glsl.unit import Unit
 from shadeloom.preprocess.tokens import Token
-from shadeloom.types.core import ERROR, VOID, Field, Struct, Type, without_arrays
-from shadeloom.types.decorations import PRECISE, Decorations
+from shadeloom.types.core import ERROR, VOID, Field, Kind, Struct, Type, without_arrays
+from shadeloom.types.decorations import MEMORY_FLAGS, PRECISE, Decorations
 
 
 @final
@@ -44,8 +44,9 @@ def declare_struct(unit: Unit, name: Token | None, members: list[MemberDeclarati
     """Unless `is_whole`, some members could not be read, and the struct's name stands for ERROR."""
     for member in members:
         qualifiers = member.qualifiers
+        allowed = PRECISE | (MEMORY_FLAGS if without_arrays(member.type).kind is Kind.REFERENCE else 0)
         has_storage = qualifiers.storage is not Storage.NONE or qualifiers.is_const or qualifiers.is_subroutine
-        if has_storage or qualifiers.layout or qualifiers.flags & ~PRECISE:
+        if has_storage or qualifiers.layout or qualifiers.flags & ~allowed:
             unit.error("qualifier", qualifiers.pos, "a member of a struct can have no qualifier but its precision")
             qualifiers.flags = 0
         member.type = arrays.sized(unit, member.name.pos, member.type, False)

@@ -6,15 +6,24 @@ from typing import Final
 
 from shadeloom.glsl.check import arrays, feedback, precisions, resources, stage_variables
 from shadeloom.glsl.check.constructors import complete_sizes, initialize
-from shadeloom.glsl.check.functions import check_not_builtin_function
+from shadeloom.glsl.check.functions import check_not_builtin_function, takes_memory_flags
 from shadeloom.glsl.check.layout_ids import VARIABLE, check_layout, forbid
 from shadeloom.glsl.check.names import use_name
 from shadeloom.glsl.check.operators import ARRAY_VALUES
 from shadeloom.glsl.check.redeclarations import redeclare_builtin
 from shadeloom.glsl.features import gate
-from shadeloom.glsl.qualifiers import AUXILIARY_FLAGS, INTERPOLATION_FLAGS, SMOOTH, Qualifiers, Storage, flag_name
+from shadeloom.glsl.qualifiers import (
+    AUXILIARY_FLAGS,
+    EXTENDED_STORAGES,
+    INTERPOLATION_FLAGS,
+    RATE_FLAGS,
+    SMOOTH,
+    Qualifiers,
+    Storage,
+    flag_name,
+)
 from shadeloom.glsl.symbols import SubroutineType, VariableSymbol
-from shadeloom.glsl.tree import Assign, Declare, Evaluate, Expr, Literal, Name, Stmt
+from shadeloom.glsl.tree import Assign, Declare, Evaluate, Expr, InitializerList, Literal, Name, Stmt
 from shadeloom.glsl.unit import Unit
 from shadeloom.ir.module import SpecConstant, SpecOp, Stage
 from shadeloom.preprocess.tokens import Token
@@ -23,6 +32,10 @@ from shadeloom.types.core import (
     ATOMIC_UINT,
     ERROR,
     HAS_ARRAY,
+    HAS_COOPERATIVE_MATRIX,
+    HAS_NARROW,
+    HAS_NO_CONSTANTS,
+    HAS_RAY_QUERY,
     HAS_SPECIALIZED_LENGTH,
     HAS_UNSIZED,
     UNSIZED,
@@ -32,13 +45,13 @@ from shadeloom.types.core import (
     Type,
     without_arrays,
 )
-from shadeloom.types.decorations import INVARIANT, MEMORY_FLAGS, NONUNIFORM, PATCH, READONLY, RESTRICT, UNSET, WRITEONLY
+from shadeloom.types.decorations import INVARIANT, MEMORY_FLAGS, NONUNIFORM, READONLY, RESTRICT, UNSET, WRITEONLY
 
 _COMPUTED_CONSTANTS: Final = gate("420 ARB_shading_language_420pack")
 _COMPUTED_GLOBALS: Final = gate("110 EXT_shader_non_constant_global_initializers")
 _UNIFORM_INITIALIZERS: Final = gate("120")
 _IN_AND_OUT: Final = gate("130 300es ARB_explicit_attrib_location ARB_separate_shader_objects")
-_STAGES_OF_STORAGE: Final = {"attribute": gate("vert"), "varying": gate("vert frag"), "shared": gate("comp")}
+_STAGES_OF_STORAGE: Final = {"attribute": gate("vert"), "varying": gate("vert frag"), "shared": gate("comp task mesh")}
 
 
 def declare_variable(unit: Unit, qualifiers: Qualifiers, type: Type, name: Token, value: Expr | None) -> Stmt | None:
@@ -57,7 +70,7 @@ def declare_variable(unit: Unit, qualifiers: Qualifiers, type: Type, name: Token
     symbol.is_const = qualifiers.is_const
     symbol.precision = precisions.resolve(unit, name.pos, qualifiers.precision, type)
     symbol.flags = qualifiers.flags & ~SMOOTH | precisions.relaxed_flag(symbol.precision)
-    symbol.is_per_vertex = arrays.is_per_vertex(unit.stage, symbol.storage, symbol.flags & PATCH != 0)
+    symbol.is_per_vertex = arrays.is_per_vertex(unit.stage, symbol.storage, symbol.flags)
     if value is not None:
         value = _initialize(unit, symbol, value)
     else:
@@ -90,7 +103,7 @@ def check_storage(unit: Unit, qualifiers: Qualifiers) -> None:
         elif word == "in" or word == "out":
             if not unit.language.allows_quietly(_IN_AND_OUT):
                 unit.language.require(_IN_AND_OUT, pos, f"a global '{word}' variable")
-        elif word != "uniform":
+        elif word in _STAGES_OF_STORAGE:
             unit.language.require(_STAGES_OF_STORAGE[word], pos, f"'{word}'")
         if problem:
             unit.error("qualifier", pos, problem)
@@ -111,6 +124,10 @@ def declare_nothing(unit: Unit, qualifiers: Qualifiers, type: Type, pos: int) ->
 
 
 def _check_type(unit: Unit, qualifiers: Qualifiers, type: Type, name: Token) -> Type:
+    if type.contents & (HAS_NARROW | HAS_NO_CONSTANTS) or qualifiers.storage is Storage.TILE_IMAGE:
+        from shadeloom.glsl.extended.declarations import check_variable_type
+
+        return check_variable_type(unit, qualifiers, type, name)
     if type.components and not qualifiers.is_subroutine:
         return type
     is_uniform = qualifiers.storage is Storage.UNIFORM
@@ -118,6 +135,8 @@ def _check_type(unit: Unit, qualifiers: Qualifiers, type: Type, name: Token) -> 
     problem = ""
     if type is VOID:
         problem = f"'{name.text}' cannot be 'void'"
+    elif element.kind is Kind.ATTACHMENT:
+        problem = f"'{type.name}' can only be the type of a 'tileImageEXT' variable or a parameter"
     elif type.contains_opaque and not is_uniform:
         problem = f"'{type.name}' can only be the type of a uniform or a parameter"
     elif isinstance(element, SubroutineType) != qualifiers.is_subroutine and type is not ERROR:
@@ -168,11 +187,17 @@ def _initialize(unit: Unit, symbol: VariableSymbol, value: Expr) -> Expr | None:
     storage = symbol.storage
     if storage is Storage.UNIFORM:
         unit.language.require(_UNIFORM_INITIALIZERS, symbol.pos, "an initial value for a uniform")
-    if storage is not Storage.NONE and (storage is not Storage.UNIFORM or symbol.type.contains_opaque):
+    is_zero = isinstance(value, InitializerList) and not value.items
+    may_have_value = (
+        not symbol.type.contains_opaque if storage is Storage.UNIFORM else is_zero and storage is Storage.SHARED
+    )
+    if storage is not Storage.NONE and not may_have_value:
         what = f"a uniform of type '{symbol.type.name}'" if storage is Storage.UNIFORM else f"'{storage}' variables"
         unit.error("qualifier", symbol.pos, f"{what} cannot have an initial value")
         return None
-    if symbol.type.contents & HAS_SPECIALIZED_LENGTH:
+    if symbol.type.contents & HAS_RAY_QUERY:
+        symbol.type = unit.invalid("type-mismatch", symbol.pos, "a ray query cannot have an initial value").type
+    if symbol.type.contents & HAS_SPECIALIZED_LENGTH and not is_zero:
         message = "an array that is sized by a specialisation constant cannot have an initial value"
         symbol.type = unit.invalid("array-size", symbol.pos, message).type
     if symbol.type.contents & HAS_ARRAY:
@@ -201,6 +226,8 @@ def _may_be_computed(unit: Unit, symbol: VariableSymbol, pos: int) -> bool:
     """Whether a variable may start with a value that is no constant expression."""
     if unit.body is not None:
         return not symbol.is_const or unit.language.require(_COMPUTED_CONSTANTS, pos, "a 'const' that is not constant")
+    if symbol.type.contents & HAS_COOPERATIVE_MATRIX:  # which is never folded
+        return True
     if not symbol.is_const and symbol.storage is Storage.NONE:
         return unit.language.require(_COMPUTED_GLOBALS, pos, "a global whose initial value is not constant")
     error = unit.error("not-constant", pos, f"the value of '{symbol.name}' must be a constant expression")
@@ -214,11 +241,11 @@ def _apply_qualifiers(unit: Unit, qualifiers: Qualifiers, symbol: VariableSymbol
     if symbol.type is ERROR:
         return
     is_stage_variable = storage is Storage.IN or storage is Storage.OUT
-    wrong = 0 if without_arrays(symbol.type).kind is Kind.IMAGE else MEMORY_FLAGS
-    if storage is Storage.SHARED:
+    wrong = 0 if takes_memory_flags(symbol.type) else MEMORY_FLAGS
+    if storage is Storage.SHARED and wrong:
         wrong = READONLY | WRITEONLY | RESTRICT
     if not is_stage_variable:
-        wrong |= INTERPOLATION_FLAGS | AUXILIARY_FLAGS | INVARIANT
+        wrong |= INTERPOLATION_FLAGS | AUXILIARY_FLAGS | RATE_FLAGS | INVARIANT
     if storage is not Storage.IN and (storage is not Storage.NONE or symbol.is_const):
         wrong |= NONUNIFORM
     if flags & wrong:
@@ -227,6 +254,8 @@ def _apply_qualifiers(unit: Unit, qualifiers: Qualifiers, symbol: VariableSymbol
         _declare_stage_variable(unit, qualifiers, symbol)
     elif storage is Storage.UNIFORM:
         resources.declare_uniform(unit, qualifiers, symbol)
+    elif storage in EXTENDED_STORAGES:
+        symbol.decorated().location = qualifiers.number("location")
     elif qualifiers.layout:
         _declare_spec_constant(unit, qualifiers, symbol)
 

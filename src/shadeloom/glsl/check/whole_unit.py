@@ -15,8 +15,9 @@ from shadeloom.glsl.features import STAGE_NAMES, gate
 from shadeloom.glsl.qualifiers import Storage
 from shadeloom.glsl.symbols import FunctionSymbol, VariableSymbol
 from shadeloom.glsl.unit import Unit
-from shadeloom.ir.module import Stage
-from shadeloom.types.core import HAS_ERROR, VOID, Space, flat_length
+from shadeloom.ir.module import RAY_STAGES, Stage
+from shadeloom.types.core import HAS_ERROR, VOID, Space, Struct, flat_length, without_arrays
+from shadeloom.types.decorations import WRITEONLY
 
 _STAGES: Final = {
     Stage.VERT: gate(""),
@@ -25,6 +26,8 @@ _STAGES: Final = {
     Stage.TESC: gate("400 320es ARB_tessellation_shader@150 EXT_tessellation_shader@310 OES_tessellation_shader@310"),
     Stage.TESE: gate("400 320es ARB_tessellation_shader@150 EXT_tessellation_shader@310 OES_tessellation_shader@310"),
     Stage.COMP: gate("430 310es ARB_compute_shader"),
+    **dict.fromkeys([Stage.TASK, Stage.MESH], gate("EXT_mesh_shader@320 vulkan")),
+    **dict.fromkeys(RAY_STAGES, gate("EXT_ray_tracing@460 vulkan")),
 }
 _MAX_CLIP_AND_CULL_DISTANCES: Final = 8
 
@@ -40,6 +43,8 @@ def finish_unit(unit: Unit, entry: str, start: int, is_library: bool) -> Functio
             if symbol.block is not None:
                 symbol.type = laid_out(unit, symbol, symbol.block)
     define_dispatchers(unit)
+    for symbol in unit.updated_buffers:
+        _make_readable(symbol)
     check_locations(unit)
     settle_feedback(unit)
     main = _entry_function(unit, entry)
@@ -53,6 +58,10 @@ def finish_unit(unit: Unit, entry: str, start: int, is_library: bool) -> Functio
             stage_layout.check_complete(unit, start)
         if main is None and not is_library:
             unit.error("entry-point", unit.cursor.token.pos, "the file ends, and has no `void main()`")
+    if unit.language.is_extended:
+        from shadeloom.glsl.extended.declarations import check_whole_unit
+
+        check_whole_unit(unit)
     _check_push_constants(unit)
     done: set[FunctionSymbol] = set()
     if main is not None:
@@ -72,6 +81,14 @@ def _entry_function(unit: Unit, entry: str) -> FunctionSymbol | None:
     if function is None or function.result is not VOID:
         unit.error("entry-point", unit.functions[entry][0].pos, f"an entry point must be declared as `void {entry}()`")
     return function
+
+
+def _make_readable(buffer: VariableSymbol) -> None:
+    buffer.flags &= ~WRITEONLY
+    block = without_arrays(buffer.type)
+    if isinstance(block, Struct):
+        for field in block.fields:
+            field.decorations.flags &= ~WRITEONLY
 
 
 def _check_outputs(unit: Unit) -> None:

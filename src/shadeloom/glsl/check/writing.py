@@ -38,7 +38,7 @@ def check_writable(unit: Unit, target: Expr) -> bool:
     if symbol is None:
         unit.error("not-assignable", target.pos, "cannot assign to this: it is not a variable or a part of one")
         return False
-    obstacle = _obstacle(symbol, target)
+    obstacle = _obstacle(unit.stage, symbol, target)
     if obstacle:
         _refuse(unit, symbol, root.pos, obstacle)
         return False
@@ -57,7 +57,7 @@ def _repeats(components: tuple[int, ...]) -> bool:
     return False
 
 
-def _obstacle(symbol: VariableSymbol, target: Expr) -> str:
+def _obstacle(stage: Stage, symbol: VariableSymbol, target: Expr) -> str:
     """What the variable is, if that keeps it from being written."""
     if symbol.is_const:
         return "constant"
@@ -69,6 +69,12 @@ def _obstacle(symbol: VariableSymbol, target: Expr) -> str:
         return "opaque parameter"
     if symbol.storage is Storage.BUFFER and memory_flags(target) & READONLY:
         return "readonly buffer"
+    if symbol.block is not None and symbol.block.is_shader_record:
+        return "shader record"
+    if symbol.storage is Storage.HIT_ATTRIBUTE and stage is not Stage.RINT:
+        return "hit attribute"
+    if symbol.storage is Storage.TASK_PAYLOAD and stage is Stage.MESH:
+        return "task payload"
     return ""
 
 

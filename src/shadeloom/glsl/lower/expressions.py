@@ -40,8 +40,22 @@ from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Inst, Region
 from shadeloom.types.constants import FALSE, TRUE, Constant, int_constant
-from shadeloom.types.core import BOOL, HAS_SPECIALIZED_LENGTH, I32, U32, VOID, Pointer, Space, Type, Value
-from shadeloom.types.decorations import NONUNIFORM
+from shadeloom.types.core import (
+    BOOL,
+    HAS_OPAQUE,
+    HAS_RAY_QUERY,
+    HAS_SPECIALIZED_LENGTH,
+    I32,
+    U32,
+    VOID,
+    Pointer,
+    Reference,
+    Space,
+    Type,
+    Value,
+    pointer,
+)
+from shadeloom.types.decorations import COHERENT, MEMORY_MODEL_FLAGS, NONUNIFORM, VOLATILE
 
 # How many operations may be evaluated needlessly to save a branch.
 _SPECULATION_BUDGET: Final = 8
@@ -89,6 +103,8 @@ def evaluate(f: FunctionLowering, expr: Expr) -> None:
             evaluate(f, expr.index)
     elif not isinstance(expr, Name):
         value_of(f, expr)
+    elif expr.reference is not None:
+        evaluate(f, expr.reference)
 
 
 def _at(f: FunctionLowering, expr: Expr) -> Builder:
@@ -198,12 +214,15 @@ def _has_place(expr: Expr) -> bool:
             return False
         expr = expr.base
     if isinstance(expr, Name):
-        return expr.symbol.lowered is not None and isinstance(expr.symbol.lowered.type, Pointer)
+        lowered = expr.symbol.lowered
+        return expr.reference is not None if lowered is None else isinstance(lowered.type, Pointer)
     return isinstance(expr, Literal) and not expr.type.is_scalar_or_vector
 
 
 def _place(f: FunctionLowering, expr: Expr) -> Place:
     if isinstance(expr, Name):
+        if expr.reference is not None:
+            return Place(_dereference(f, expr.reference))
         assert expr.symbol.lowered is not None
         return Place(expr.symbol.lowered)
     if isinstance(expr, Literal):
@@ -219,6 +238,16 @@ def _place(f: FunctionLowering, expr: Expr) -> Place:
     elif isinstance(expr, Swizzle) and not expr.base.type.is_scalar:
         place.swizzle(expr.components)
     return place
+
+
+def _dereference(f: FunctionLowering, expr: Expr) -> Value:
+    """A variable that holds a reference may ask for coherence in what is reached through it."""
+    reference = value_of(f, expr)
+    assert isinstance(reference.type, Reference)
+    address = _at(f, expr).add(ops.DEREF, pointer(Space.PHYSICAL, reference.type.pointee), [reference])
+    if isinstance(expr, Name):
+        address.flags = expr.symbol.flags & (COHERENT | VOLATILE | MEMORY_MODEL_FLAGS)
+    return address
 
 
 def _selection(f: FunctionLowering, expr: Selection) -> Value:
@@ -310,7 +339,7 @@ def _call(f: FunctionLowering, call: Call) -> Value:
     for position, parameter in enumerate(call.function.parameters):
         arg = call.args[position]
         direction = direction_of(parameter)
-        if arg.type.contains_opaque or (direction != IN and _can_lend(call, position)):
+        if arg.type.contents & (HAS_OPAQUE | HAS_RAY_QUERY) or (direction != IN and _can_lend(call, position)):
             args.append(_place(f, arg).address(_at(f, arg)))
         elif direction == IN:
             args.append(value_of(f, arg))

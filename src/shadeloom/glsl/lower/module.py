@@ -8,7 +8,7 @@ from shadeloom.glsl.lower.entry_point import set_modes
 from shadeloom.glsl.lower.expressions import value_of
 from shadeloom.glsl.lower.state import FunctionLowering, ModuleLowering
 from shadeloom.glsl.lower.statements import lower_statements, make_local
-from shadeloom.glsl.qualifiers import Storage
+from shadeloom.glsl.qualifiers import EXTENDED_STORAGES, Storage
 from shadeloom.glsl.symbols import PER_VERTEX, FunctionSymbol, SubroutineType, VariableSymbol
 from shadeloom.glsl.tree import Literal
 from shadeloom.glsl.unit import Unit
@@ -18,6 +18,7 @@ from shadeloom.ir.walk import reached_globals
 from shadeloom.passes.spread_flags import spread_nonuniform, spread_precise
 from shadeloom.types.core import (
     ATOMIC_UINT,
+    HAS_RAY_QUERY,
     U32,
     VOID,
     Pointer,
@@ -37,6 +38,7 @@ _SPACES: Final = {
     Storage.OUT: Space.OUTPUT,
     Storage.SHARED: Space.WORKGROUP,
     Storage.BUFFER: Space.STORAGE,
+    **EXTENDED_STORAGES,
 }
 
 # Outputs that the pipeline obeys as soon as they are declared, written or not.
@@ -65,6 +67,10 @@ def lower_unit(unit: Unit, main: FunctionSymbol | None, name: str, all_invariant
     if not is_library:
         _drop_unreached_outputs(unit, module, entry)
     set_modes(unit, entry)
+    if unit.language.is_extended or unit.uses_memory_model:
+        from shadeloom.glsl.extended.lowering import finish_module
+
+        finish_module(unit, module, entry, main)
     if is_library:
         module.modes, module.workgroup_size = entry.modes.copy(), entry.workgroup_size.copy()
     if start is not None:
@@ -101,7 +107,8 @@ def _argument_type(parameter: VariableSymbol) -> Type:
     if parameter.type.contains_opaque:
         is_counter = without_arrays(parameter.type) is ATOMIC_UINT
         return pointer(Space.COUNTER if is_counter else Space.LOOSE, _stored_type(parameter))
-    return parameter.type if parameter.direction is Storage.IN else pointer(Space.FUNCTION, parameter.type)
+    is_value = parameter.direction is Storage.IN and not parameter.type.contents & HAS_RAY_QUERY
+    return parameter.type if is_value else pointer(Space.FUNCTION, parameter.type)
 
 
 def _is_needed(symbol: VariableSymbol) -> bool:
@@ -140,6 +147,8 @@ def _global(unit: Unit, symbol: VariableSymbol) -> Variable:
 
 
 def _space(symbol: VariableSymbol) -> Space:
+    if symbol.block is not None and symbol.block.is_shader_record:
+        return Space.SHADER_RECORD
     if symbol.storage is not Storage.UNIFORM:
         return _SPACES[symbol.storage]
     if symbol.block is not None:

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
+from shadeloom.glsl.qualifiers import Storage
 from shadeloom.glsl.symbols import FunctionSymbol
 from shadeloom.glsl.tree import Literal
 from shadeloom.glsl.unit import Unit
 from shadeloom.ir.builder import Builder
-from shadeloom.ir.module import MAX_REGION_DEPTH, Function, Inst, Module, Parameter, Region, Variable
+from shadeloom.ir.module import MAX_REGION_DEPTH, Function, Inst, Module, Parameter, Region, Stage, Variable
 from shadeloom.types.core import Space, Type, Value
 from shadeloom.types.decorations import Decorations
+from shadeloom.types.foreign import FUNCTION_CONTROL, Foreign
+
+_FUNCTION_CONTROLS: Final = (("inline", 1), ("noinline", 2))  # SPIR-V's bits
 
 
 @final
@@ -35,6 +39,9 @@ class ModuleLowering:
             parameters = [Parameter(one.name, args[i].type, one.flags) for i, one in enumerate(symbol.parameters)]
             function = self._functions[key] = Function(symbol.name, symbol.result, parameters, symbol.pos)
             function.flags = symbol.flags
+            for name, control in _FUNCTION_CONTROLS:
+                if name in symbol.attributes:
+                    function.foreign = (Foreign(FUNCTION_CONTROL, [control]),)
             self.module.functions.append(function)
             self.pending.append((symbol, function))
         return function
@@ -56,7 +63,8 @@ class ModuleLowering:
 class FunctionLowering:
     def __init__(self, whole: ModuleLowering, function: Function) -> None:
         self.whole = whole
-        self.stage = whole.unit.stage
+        has_derivatives = whole.unit.language.is_extended and (Storage.IN, "derivatives") in whole.unit.settings
+        self.stage = Stage.FRAG if has_derivatives else whole.unit.stage  # as far as built-in functions can tell
         self.b = Builder(function.body)
         self.depth = 0
         self.break_target: Inst | None = None

@@ -129,7 +129,7 @@ def _case_number(f: FunctionLowering, switch: Switch, selector: Value) -> Value:
 
 
 def _jump(f: FunctionLowering, jump: Jump) -> None:
-    args = [] if jump.value is None else [value_of(f, jump.value)]
+    args = [value_of(f, arg) for arg in jump.args]
     f.b.pos = jump.pos
     inst = f.b.add(jump.op, VOID, args)
     if jump.op is ops.BREAK:

@@ -41,7 +41,7 @@ def starts_declaration(unit: Unit) -> bool:
     elif keyword.role != keywords.TYPE:
         is_call = cursor.token.text == "nonuniformEXT" and cursor.peek(1).kind == tk.LPAREN
         return keyword.role != keywords.BOOLEAN and not is_call
-    distance = 1
+    distance = _past_parameters(unit) if keyword is not None and keyword.type is keywords.PARAMETERIZED else 1
     depth = 0
     while depth or cursor.peek(distance).kind == tk.LBRACKET:
         kind = cursor.peek(distance).kind
@@ -52,6 +52,18 @@ def starts_declaration(unit: Unit) -> bool:
     return cursor.peek(distance).kind != tk.LPAREN
 
 
+def _past_parameters(unit: Unit) -> int:
+    """How far ahead the token after a type's closing angle bracket is."""
+    distance = 1
+    depth = 0
+    while True:
+        kind = unit.cursor.peek(distance).kind
+        distance += 1
+        depth += 1 if kind == tk.LPAREN else -1 if kind == tk.RPAREN else 0
+        if kind == tk.EOF or kind == tk.SEMICOLON or (kind == tk.GT and not depth):
+            return distance
+
+
 def declaration(unit: Unit, statements: list[Stmt]) -> FunctionSymbol | None:
     """Read one, adding local variables to `statements`. Of a function's definition, read and return the head."""
     cursor = unit.cursor
@@ -59,6 +71,7 @@ def declaration(unit: Unit, statements: list[Stmt]) -> FunctionSymbol | None:
         _default_precision(unit)
         return None
     start = cursor.index
+    attributes = _function_attributes(unit)
     given = qualifiers(unit)
     if given.count and _declaration_without_type(unit, given):
         return None
@@ -72,7 +85,9 @@ def declaration(unit: Unit, statements: list[Stmt]) -> FunctionSymbol | None:
         return None
     name = identifier(unit)
     if cursor.token.kind == tk.LPAREN:
-        return _function(unit, given, type, name, start)
+        return _function(unit, given, type, name, start, attributes or [])
+    if attributes:
+        unit.error("syntax", attributes[0].pos, "only a function, a loop, an 'if' or a 'switch' can have an attribute")
     if given.count:
         variables.check_storage(unit, given)
     while True:
@@ -86,6 +101,14 @@ def declaration(unit: Unit, statements: list[Stmt]) -> FunctionSymbol | None:
         name = identifier(unit)
     cursor.end_statement()
     return None
+
+
+def _function_attributes(unit: Unit) -> list[Token] | None:
+    if unit.cursor.token.kind != tk.LBRACKET or unit.cursor.peek(1).kind != tk.LBRACKET:
+        return None
+    from shadeloom.glsl.extended.syntax import function_attributes
+
+    return function_attributes(unit)
 
 
 def _starts_next_declaration(unit: Unit) -> bool:
@@ -118,6 +141,12 @@ def _declaration_without_type(unit: Unit, given: Qualifiers) -> bool:
     following = cursor.peek(1).kind
     if following == tk.LBRACE:
         _block(unit, given)
+        return True
+    if following == tk.SEMICOLON and given.setting("buffer_reference") is not None:
+        from shadeloom.glsl.extended.references import declare_ahead
+
+        declare_ahead(unit, given, cursor.advance())
+        cursor.advance()
         return True
     if (following != tk.SEMICOLON and following != tk.COMMA) or starts_type(unit):
         return False
@@ -197,9 +226,12 @@ def _member_line(unit: Unit, members: list[MemberDeclaration]) -> None:
     cursor.end_statement()
 
 
-def _function(unit: Unit, given: Qualifiers, result: Type, name: Token, start: int) -> FunctionSymbol | None:
+def _function(
+    unit: Unit, given: Qualifiers, result: Type, name: Token, start: int, attributes: list[Token]
+) -> FunctionSymbol | None:
     cursor = unit.cursor
     function = functions.signature(unit, given, result, name, _parameters(unit))
+    attributes += _function_attributes(unit) or []
     is_definition = cursor.token.kind == tk.LBRACE
     if is_definition and unit.body is not None:
         _refuse_nested_function(unit, unit.body.function, name, start)
@@ -208,6 +240,8 @@ def _function(unit: Unit, given: Qualifiers, result: Type, name: Token, start: i
         cursor.end_statement()
         return None
     function = functions.declare_function(unit, function, is_definition)
+    for attribute in attributes:
+        functions.add_attribute(unit, function, attribute)
     if given.subroutine_types is not None:
         subroutines.declare_implementation(unit, function, given.subroutine_types, given.number("index"))
     if is_definition:

@@ -91,6 +91,11 @@ def conditional(unit: Unit) -> Expr:
     return operators.conditional(unit, operator, test, if_true, if_false)
 
 
+def type_parameter(unit: Unit) -> Expr:
+    """An expression in angle brackets, which a comparison would end."""
+    return _binary(unit, _PRECEDENCE[tk.GT] + 1)
+
+
 def _binary(unit: Unit, loosest: int) -> Expr:
     cursor = unit.cursor
     left = _unary(unit)
@@ -181,6 +186,10 @@ def _primary(unit: Unit) -> Expr:
     cursor.advance()
     if cursor.token.kind == tk.LPAREN:
         is_function = symbol is None or isinstance(symbol, FunctionName)
+        if cursor.peek(1).kind == tk.STRING and token.text == "debugPrintfEXT":
+            from shadeloom.glsl.extended.syntax import debug_printf
+
+            return debug_printf(unit, token)
         if is_function or (unit.has_separate_function_names and isinstance(symbol, VariableSymbol)):
             return calls.call(unit, token, _arguments(unit))
     return names.use_name(unit, token)
@@ -219,6 +228,9 @@ def initializer(unit: Unit) -> Expr:
     if cursor.token.kind != tk.LBRACE:
         return assignment(unit)
     opener = cursor.open(tk.LBRACE, "'{'")
+    if cursor.token.kind == tk.RBRACE and unit.language.enabled("GL_EXT_null_initializer"):
+        cursor.close(tk.RBRACE, opener)
+        return InitializerList(opener.pos, [])
     if cursor.brackets == 1:
         unit.language.require(_INITIALIZER_LISTS, opener.pos, "an initializer list")
     items = [initializer(unit)]
@@ -249,6 +261,10 @@ def type_name(unit: Unit) -> Type:
         if not unit.language.allows_quietly(keyword.gate):
             if not unit.language.require(keyword.gate, token.pos, f"the type '{token.text}'"):
                 return ERROR
+        if keyword.type is keywords.PARAMETERIZED:
+            from shadeloom.glsl.extended.syntax import parameterized_type
+
+            return parameterized_type(unit, token)
         return keyword.type
     cursor.expect(tk.IDENT, "a type")
     symbol = unit.scopes.visible.get(token.text)

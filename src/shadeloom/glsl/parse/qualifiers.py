@@ -16,14 +16,14 @@ from shadeloom.glsl.unit import Unit
 from shadeloom.ir.module import Stage
 from shadeloom.preprocess import tokens as tk
 from shadeloom.preprocess.tokens import Token
-from shadeloom.types.decorations import FLAG_NAMES, INVARIANT, PRECISE
+from shadeloom.types.decorations import COHERENCE_SCOPES, COHERENT, FLAG_NAMES, INVARIANT, PRECISE
 
 _ANY_ORDER: Final = gate("420 310es ARB_shading_language_420pack")
 _LAYOUT_EXPRESSIONS: Final = gate("440 ARB_enhanced_layouts")
 
 PRECISIONS: Final = {"lowp": LOWP, "mediump": MEDIUMP, "highp": HIGHP}
 _STORAGES: Final = {storage.value: storage for storage in Storage}
-_FLAGS: Final = {name: flag for flag, name in FLAG_NAMES.items()} | {"smooth": SMOOTH}
+_FLAGS: Final = {name: flag for flag, name in FLAG_NAMES.items()} | {"smooth": SMOOTH, "queuefamilycoherent": COHERENT}
 
 # Before they could come in any order, qualifiers came in this one. Those that are not listed could go anywhere.
 _OLD_ORDER: Final = (
@@ -66,7 +66,7 @@ def _next_qualifier(unit: Unit) -> Keyword | None:
     cursor = unit.cursor
     if keyword is None and cursor.token.text not in unit.scopes.visible:
         follows = tk.LPAREN if cursor.token.text == "layout" else tk.IDENT
-        keyword = keywords.KEYWORDS.get(cursor.token.text) if cursor.peek(1).kind == follows else None
+        keyword = unit.keywords.get(cursor.token.text) if cursor.peek(1).kind == follows else None
     return keyword if keyword is not None and keyword.role == keywords.QUALIFIER else None
 
 
@@ -84,10 +84,10 @@ def _add(unit: Unit, result: Qualifiers, token: Token) -> None:
     elif word == "subroutine":
         repeats, result.is_subroutine = result.is_subroutine, True
         _subroutine_types(unit, result)
-    elif word in _FLAGS or word == "nonuniformEXT":
+    elif word.removesuffix("EXT") in _FLAGS:
         flag = _FLAGS[word.removesuffix("EXT")]
         repeats = result.flags & _rivals(flag) != 0
-        result.flags |= flag
+        result.flags |= flag | (COHERENT if flag & COHERENCE_SCOPES else 0)
     else:
         repeats = not _add_storage(unit, result, word)
     if repeats:
@@ -95,7 +95,7 @@ def _add(unit: Unit, result: Qualifiers, token: Token) -> None:
 
 
 def _rivals(flag: int) -> int:
-    for group in (INTERPOLATION_FLAGS, AUXILIARY_FLAGS, INVARIANT, PRECISE):
+    for group in (INTERPOLATION_FLAGS, AUXILIARY_FLAGS, INVARIANT, PRECISE, COHERENT | COHERENCE_SCOPES):
         if flag & group:
             return group
     return flag

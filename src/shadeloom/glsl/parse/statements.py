@@ -27,6 +27,8 @@ _ATTRIBUTES: Final = gate("EXT_control_flow_attributes")
 _LOOP_HINTS: Final = {"unroll": UNROLL, "dont_unroll": DONT_UNROLL, "loop": DONT_UNROLL}
 _BRANCH_HINTS: Final = {"flatten": FLATTEN, "dont_flatten": DONT_FLATTEN, "branch": DONT_FLATTEN}
 _DEPENDENCY_HINTS: Final = ("dependency_infinite", "dependency_length")
+_ITERATION_HINTS: Final = ("min_iterations", "max_iterations", "iteration_multiple", "peel_count", "partial_count")
+_ITERATION_ATTRIBUTES: Final = gate("EXT_control_flow_attributes2")
 
 
 def translation_unit(unit: Unit) -> None:
@@ -154,7 +156,9 @@ def _attributes(unit: Unit) -> int:
             if distance is not None and distance < 1:
                 unit.error("out-of-range", argument.pos, "a dependency's length must be positive")
         hint = _LOOP_HINTS.get(name.text) or _BRANCH_HINTS.get(name.text)
-        if hint is None and name.text not in _DEPENDENCY_HINTS:
+        if name.text in _ITERATION_HINTS and argument is not None and unit.language.allows(_ITERATION_ATTRIBUTES):
+            constant_integer(unit, argument, f"the value of '{name.text}'")
+        elif hint is None and name.text not in _DEPENDENCY_HINTS:
             unit.report.warning("attribute", name.pos, f"the attribute '{name.text}' is unknown, and has no effect")
         hints = hints or hint or 0
         if not cursor.accept(tk.COMMA):
@@ -182,6 +186,10 @@ def _control_statement(unit: Unit, body: Body, statements: list[Stmt], hints: in
     elif word == "else":
         cursor.complain("a statement")
         cursor.advance()
+    elif word not in keywords.KEYWORDS:
+        from shadeloom.glsl.extended.syntax import keyword_statement
+
+        statements.append(keyword_statement(unit))
     else:
         cursor.advance()
         value = expression(unit) if word == "return" and cursor.token.kind != tk.SEMICOLON else None

@@ -71,6 +71,12 @@ _SCOPES: Final = {  # the widest first
     SHADER_CALL_COHERENT: ops.SCOPE_SHADER_CALL,
 }
 _WRITING_OPS: Final = (ops.STORE, ops.COOPERATIVE_STORE, ops.IMAGE_STORE)
+_OWN_SPACES: Final = (
+    Space.FUNCTION,
+    Space.PRIVATE,
+    Space.LOOSE,
+)  # where flags tell of a reference's or an image's memory
+_COHERENT_SPACES: Final = (Space.UNIFORM, Space.STORAGE, Space.WORKGROUP, Space.PHYSICAL)
 _SHARED_SPACES: Final = (Space.WORKGROUP, Space.TASK_PAYLOAD)
 _PATCH_BARRIER: Final = (ops.SCOPE_WORKGROUP, ops.SCOPE_INVOCATION, 0)
 
@@ -91,7 +97,7 @@ def add_memory_operands(binary: Binary, module: Module) -> None:
 def _store_components(builder: Builder, inst: Inst) -> Value | None:
     """The writer would do the same, but without operands."""
     address, value = inst.args
-    if _space_of(address) in (Space.FUNCTION, Space.PRIVATE):
+    if _space_of(address) in _OWN_SPACES:
         return None
     for place, component in enumerate(inst.literals):
         builder.store(builder.member(address, component), builder.extract(value, place))
@@ -106,7 +112,7 @@ class _Operands:
 
     def add_to_access(self, inst: Inst) -> None:
         address = inst.args[0]
-        if any(item.name == MEMORY_ACCESS for item in inst.foreign) or pointee_of(address).contains_opaque:
+        if _space_of(address) in _OWN_SPACES or any(item.name == MEMORY_ACCESS for item in inst.foreign):
             return
         mask, words = self._coherence(inst, _flags_on_path(address))
         if _space_of(address) is Space.PHYSICAL:
@@ -148,7 +154,7 @@ class _Operands:
         if not self._binary.states_coherence_on_access:
             return mask, []
         mask |= _VOLATILE if flags & VOLATILE else 0
-        if isinstance(inst.args[0].type, Pointer) and _space_of(inst.args[0]) is Space.INPUT:
+        if isinstance(inst.args[0].type, Pointer) and _space_of(inst.args[0]) not in _COHERENT_SPACES:
             return mask, []
         if not flags & (COHERENT | VOLATILE):
             return mask | (_NON_PRIVATE if flags & NONPRIVATE else 0), []
@@ -181,7 +187,13 @@ def _flags_on_path(address: Value) -> int:
     if isinstance(address, Inst) and address.op is ops.TEXEL_POINTER:
         address = address.args[0]
     root, indices = chain_of(address)
-    flags = root.decorations.flags if isinstance(root, Variable) else root.flags if isinstance(root, Parameter) else 0
+    flags = (
+        root.decorations.flags
+        if isinstance(root, Variable)
+        else root.flags
+        if isinstance(root, Parameter | Inst)
+        else 0
+    )
     if _space_of(root) is Space.WORKGROUP:
         flags |= COHERENT | WORKGROUP_COHERENT
     type = pointee_of(root)

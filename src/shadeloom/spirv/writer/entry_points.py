@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from shadeloom.ir.builder import Builder
-from shadeloom.ir.module import EntryPoint, Function, Module, Region, Stage, Variable, default_of
+from shadeloom.ir.module import RAY_STAGES, EntryPoint, Function, Module, Region, Stage, Variable, default_of
 from shadeloom.ir.walk import reached_globals
 from shadeloom.spirv.numbering import EXECUTION_MODELS
 from shadeloom.spirv.tables import capabilities, decorations, opcodes, rows
@@ -71,7 +71,7 @@ def _declare(declarations: Declarations, module: Module, entry: EntryPoint) -> N
 
 
 def _listed_variables(module: Module, entry: EntryPoint) -> list[Variable]:
-    if len(module.entry_points) == 1 and module.spirv_version == UNSET:
+    if len(module.entry_points) == 1 and module.spirv_version == UNSET and entry.stage not in RAY_STAGES:
         return module.variables
     listed = reached_globals(entry.function).union(entry.resources)
     return [variable for variable in module.variables if variable in listed]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from shadeloom.ir.module import Inst, Module, Variable
 from shadeloom.spirv.tables import opcodes
 from shadeloom.spirv.writer.annotations import WHOLE
@@ -12,6 +14,14 @@ from shadeloom.spirv.writer.images import sampled_image
 from shadeloom.spirv.writer.items import find_named
 from shadeloom.types.decorations import UNSET
 from shadeloom.types.foreign import CAPABILITY, EXTENSION, MEMORY_MODEL, Foreign
+
+# The capabilities whose extensions need more than SPIR-V 1.0, which the grammar does not say.
+_FIRST_VERSIONS: Final = {
+    "VulkanMemoryModel": 3,
+    "RayTracingKHR": 4,
+    "MeshShadingEXT": 4,
+    "WorkgroupMemoryExplicitLayoutKHR": 4,
+}
 
 
 def declare_environment(binary: Binary, module: Module) -> None:
@@ -24,7 +34,9 @@ def declare_environment(binary: Binary, module: Module) -> None:
             binary.extend(names[0])
         elif item.name == CAPABILITY and names:
             row = find_named(binary, "Capability", names[0])
-            if row is not None and module.spirv_version == UNSET:
+            if row is not None and binary.version < _FIRST_VERSIONS.get(row.name, 0) and not binary.as_declared:
+                binary.refuse(f"SPIR-V 1.{binary.version} does not have the capability {row.name}")
+            elif row is not None and (module.spirv_version == UNSET or binary.version < module.spirv_version):
                 binary.require(row.number)
             elif row is not None:
                 binary.declare(row.number)

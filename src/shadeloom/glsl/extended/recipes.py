@@ -1,0 +1,99 @@
+"""Calls of extensions' functions that are more than one op on their arguments."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from shadeloom.glsl.builtins.overload import Overload
+from shadeloom.ir import ops
+from shadeloom.ir.builder import Builder
+from shadeloom.ir.module import Stage
+from shadeloom.types.constants import Constant, constant, int_constant
+from shadeloom.types.core import I32, I64, U8, U16, U32, U64, Kind, Space, Value, pointer, vector, with_scalar
+from shadeloom.types.foreign import Foreign
+from shadeloom.types.opaque import Texture
+
+_UNSIGNED: Final = {8: U8, 16: U16, 64: U64}
+_ORDERING_ROLES: Final = ("scope", "storage", "semantics")
+
+
+def _filled(like: Value, number: int) -> Value:
+    return constant(like.type, number)
+
+
+def _words(b: Builder, value: Value) -> tuple[Value, Value]:
+    """The lower and the upper halves of 64-bit integers, as uints."""
+    wide = b.convert(value, U64)
+    return b.convert(wide, U32), b.convert(b.binary(ops.SHR, wide, _filled(wide, 32)), U32)
+
+
+def bits_in_words(b: Builder, overload: Overload, args: list[Value], stage: Stage) -> Value | None:
+    """Count or find bits. Vulkan does that only in 32-bit integers."""
+    op, value = overload.main_op, args[0]
+    type = value.type
+    ints = with_scalar(type, I32)
+    if op is ops.FIND_MSB and type.kind is Kind.INT:  # of a negative number, it finds the highest zero
+        value = b.binary(ops.BIT_XOR, value, b.binary(ops.SHR, value, _filled(value, type.bit_size - 1)))
+    if type.bit_size < 32:
+        word = b.convert(b.convert(value, _UNSIGNED[type.bit_size]), U32)
+        return b.convert(b.emit(op, ints, [word]), overload.result.scalar)
+    low, high = (b.emit(op, ints, [word]) for word in _words(b, value))
+    if op is ops.BIT_COUNT:
+        return b.convert(b.binary(ops.ADD, low, high), I64)
+    high = b.binary(ops.BIT_OR, high, _filled(high, 32))  # which leaves -1 as it is
+    first, second = (low, high) if op is ops.FIND_LSB else (high, low)
+    return b.convert(b.emit(ops.SELECT, ints, [b.compare(ops.LT, first, _filled(first, 0)), second, first]), I64)
+
+
+def reverse_in_words(b: Builder, overload: Overload, args: list[Value], stage: Stage) -> Value | None:
+    type = overload.result
+    if type.bit_size < 32:
+        word = b.unary(ops.BIT_REVERSE, b.convert(args[0], U32))
+        return b.convert(b.binary(ops.SHR, word, _filled(word, 32 - type.bit_size)), type.scalar)
+    high, low = (b.convert(b.unary(ops.BIT_REVERSE, word), U64) for word in _words(b, args[0]))
+    return b.convert(b.binary(ops.BIT_OR, b.binary(ops.SHL, high, _filled(high, 32)), low), type.scalar)
+
+
+def packed_ballot(b: Builder, overload: Overload, args: list[Value], stage: Stage) -> Value | None:
+    ballot = b.emit(overload.main_op, vector(U32, 4), args)
+    return b.emit(ops.BITCAST, U64, [b.slice(ballot, 0, 2)])
+
+
+def saturate(b: Builder, overload: Overload, args: list[Value], stage: Stage) -> Value | None:
+    narrow = b.add(ops.CONVERT, overload.params[0], [args[1]])
+    narrow.foreign = (Foreign("SaturatedToLargestFloat8NormalConversionEXT", []),)
+    b.store(args[0], narrow)
+    return None
+
+
+def of_intersection(b: Builder, overload: Overload, args: list[Value], stage: Stage) -> Value | None:
+    """Ask a ray query about its candidate or its committed intersection."""
+    type = overload.params[2] if len(args) > 2 else overload.result
+    answer = b.emit(overload.main_op, type, args[:1], (_number(args[1]),))
+    if len(args) > 2:
+        b.store(args[2], answer)
+    return answer
+
+
+def ordered(b: Builder, overload: Overload, args: list[Value], stage: Stage) -> Value | None:
+    """An atomic or a barrier with scopes and semantics. It is relaxed unless it names both a storage and an order."""
+    given = {
+        role: [_number(arg) for arg, its in zip(args, overload.roles, strict=True) if its == role]
+        for role in _ORDERING_ROLES
+    }
+    literals = given["scope"]
+    for storage, semantics in zip(given["storage"], given["semantics"], strict=True):
+        literals.append(
+            storage | semantics if storage and semantics & ops.ORDERINGS else semantics & ops.VOLATILE_ATOMIC
+        )
+    operands = args[: overload.roles.index("scope")]
+    image = overload.params[0]
+    if isinstance(image, Texture):
+        sample = operands.pop(2) if image.multisampled else int_constant(0)
+        operands[:2] = [b.add(ops.TEXEL_POINTER, pointer(Space.TEXEL, image.result), [*operands[:2], sample])]
+    return b.emit(overload.main_op, overload.result, operands, tuple(literals))
+
+
+def _number(value: Value) -> int:
+    assert isinstance(value, Constant)
+    return value.integer
