@@ -13,7 +13,6 @@ from shadeloom.ir import ops
 from shadeloom.ir.module import Function, Inst, Module, Region
 from shadeloom.ir.walk import instructions
 from shadeloom.passes.exits import lower_exits
-from shadeloom.passes.optimize.mentions import drop_mentions
 from shadeloom.text.inlining import Inlining
 from shadeloom.text.plain_flow import blocks_as_loops, inserts_as_stores, remove_continues
 from shadeloom.text.rules import Rules
@@ -27,7 +26,6 @@ def arrange(
 ) -> dict[Function, Body]:
     """The body of each function, callees first. This changes the module, so it comes after a writer's passes."""
     for function in module.functions:
-        drop_mentions(function)
         inserts_as_stores(function)
         blocks_as_loops(function)
     with_effects = functions_with_effects(module)

@@ -14,6 +14,7 @@ from typing import Final, final
 from shadeloom.ir import ops
 from shadeloom.ir.module import Inst, Region
 from shadeloom.ir.op import CONVERGENT, ENDS_REGION, READS
+from shadeloom.passes.optimize.mentions import is_mention
 from shadeloom.text.rules import Rules
 from shadeloom.text.survey import READ_ONLY_SPACES, Survey, memory_of
 from shadeloom.types.constants import Constant
@@ -61,7 +62,8 @@ class Inlining:
         survey = self._survey
         users = self.live_users(inst)
         if not users:
-            if inst.regions or inst.op.effects & ENDS_REGION or survey.has_effects(inst):
+            is_needed = inst.regions or inst.op.effects & ENDS_REGION or survey.has_effects(inst)
+            if is_needed and not is_mention(inst):
                 self._sites[inst] = _Site(survey.order[inst])
             return
         site = self._site_among(inst, users)

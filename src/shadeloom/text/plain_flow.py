@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Function, Inst, Region
@@ -48,13 +50,20 @@ def remove_continues(loop: Inst) -> None:
 
 
 def inserts_as_stores(function: Function) -> None:
-    """Replacing a part of a value becomes a store into a copy."""
-    rewrite(function, {ops.INSERT: _insert, ops.INSERT_DYNAMIC: _insert})
+    """Replacing a part of a value becomes a store into a copy. A run of such steps shares one copy."""
+    use_counts = Counter(arg for inst in instructions(function.body) for arg in inst.args)
+    spare: dict[tuple[Value, Region], Inst] = {}  # by a load of a copy that has one use, and the region of that load
 
+    def insert(b: Builder, inst: Inst) -> Value:
+        copy = spare.get((inst.args[0], b.region))
+        if copy is None:
+            copy = b.var(inst.type, inst.name)
+            b.store(copy, inst.args[0])
+        indices: list[Value] = [int_constant(index) for index in inst.literals]
+        b.store(b.access(copy, indices + inst.args[2:]), inst.args[1])
+        result = b.load(copy)
+        if use_counts[inst] == 1:
+            spare[result, b.region] = copy
+        return result
 
-def _insert(b: Builder, inst: Inst) -> Value:
-    copy = b.var(inst.type, inst.name)
-    b.store(copy, inst.args[0])
-    indices: list[Value] = [int_constant(index) for index in inst.literals]
-    b.store(b.access(copy, indices + inst.args[2:]), inst.args[1])
-    return b.load(copy)
+    rewrite(function, {ops.INSERT: insert, ops.INSERT_DYNAMIC: insert})

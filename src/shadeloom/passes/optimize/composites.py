@@ -47,7 +47,7 @@ def simplify_composite(values: Values, inst: Inst) -> Value | None:
             return values.make(fixed, inst.type, inst.args[:-1], (index.integer,))
     elif inst.type.is_vector:
         if inst.type.rows <= 4 and (op is ops.SWIZZLE or op is ops.CONSTRUCT or op is ops.INSERT):
-            return _regroup(values, inst)
+            return _regroup(values, inst) or _insert_into_construct(values, inst)
     elif op is ops.CONSTRUCT:
         return _reassembled(inst)
     return None
@@ -141,6 +141,19 @@ def _regroup(values: Values, inst: Inst) -> Value | None:
         if len(runs) > 1 or not _is_whole(runs[0]):
             return None  # it is that instruction already
     return _assemble(values, inst.type, runs)
+
+
+def _insert_into_construct(values: Values, inst: Inst) -> Value | None:
+    """Construct the vector anew, if the component that is replaced was given as a scalar or within a constant."""
+    maker = _maker(inst.args[0])
+    if inst.op is not ops.INSERT or _maker(inst) is None or maker is None or maker.op is not ops.CONSTRUCT:
+        return None
+    components = [Component(arg, index) for arg in maker.args for index in range(arg.type.rows)]
+    replaced = components[inst.literals[0]].source
+    if not replaced.type.is_scalar and not isinstance(replaced, Constant):
+        return None
+    components[inst.literals[0]] = Component(inst.args[1], 0)
+    return _assemble(values, inst.type, _runs(components))
 
 
 def _assemble(values: Values, type: Type, runs: list[list[Component]]) -> Value:

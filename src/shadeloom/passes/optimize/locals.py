@@ -27,7 +27,9 @@ from shadeloom.types.core import (
 from shadeloom.types.decorations import VOLATILE
 
 UNUSUAL_TYPES: Final = HAS_NO_CONSTANTS | HAS_ENCODED_FLOAT | HAS_OPAQUE | HAS_SPECIALIZED_LENGTH
+MOST_LEAVES: Final = 64  # scalars, vectors and columns in a variable whose parts are ever spelled out
 
+_MOST_PATHS: Final = 16_000  # into one join: an OpPhi has two words for each
 _WORK_PER_INSTRUCTION: Final = 32
 _FREE_WORK: Final = 50_000
 
@@ -106,7 +108,8 @@ class Locals:
                 inner: dict[Inst, None] = {}
                 for index, each in enumerate(inst.regions):
                     self._collect(each, inner, index == 0 and inst.op is ops.LOOP)
-                self._work_left -= len(inner) * (len(inst.regions) + self._exits.get(inst, 0))
+                paths = len(inst.regions) + self._exits.get(inst, 0)
+                self._work_left = self._work_left - len(inner) * paths if paths <= _MOST_PATHS else -1
                 self.written[inst] = list(inner) if self._work_left >= 0 else []
                 if self._work_left >= 0:
                     _forget_declared(inst.regions[0], inner)

@@ -19,9 +19,9 @@ from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.dependencies import Node, unseen_dependencies
 from shadeloom.ir.interface import WHOLE, Usage
-from shadeloom.ir.module import EntryPoint, Function, Inst, Module, Region, Variable
+from shadeloom.ir.module import EntryPoint, Inst, Module, Region, Variable
 from shadeloom.types.constants import Constant, int_constant
-from shadeloom.types.core import BOOL, VOID, Array, Space, Struct, Value
+from shadeloom.types.core import BOOL, VOID, Array, Kind, Space, Struct, Value
 
 _NEVER: Final = Constant(BOOL, [0])  # this very object tells the branch from any that a source has
 
@@ -37,11 +37,6 @@ def mention_lost_uses(module: Module, before: list[Usage]) -> None:
 
 def is_mention(inst: Inst) -> bool:
     return inst.op is ops.IF and inst.args[0] is _NEVER
-
-
-def drop_mentions(function: Function) -> None:
-    """Other passes may have put code before the branch, but it is still in the outermost region."""
-    function.body.insts = [inst for inst in function.body.insts if not is_mention(inst)]
 
 
 def _mention(module: Module, entry: EntryPoint, before: Usage, after: Usage) -> None:
@@ -81,5 +76,8 @@ def _mention_variable(builder: Builder, variable: Variable, member: int) -> None
         builder.load(builder.access(variable, indices))
         return
     for index in range(len(type.fields)) if member == WHOLE else range(member, member + 1):
-        if not type.fields[index].decorations.builtin:
-            builder.access(variable, [*indices, int_constant(index)])
+        field = type.fields[index]
+        if not field.decorations.builtin:
+            address = builder.access(variable, [*indices, int_constant(index)])
+            if field.type.kind is Kind.SAMPLED_TEXTURE:
+                builder.load(address)  # only a load keeps it in use when it leaves its struct

@@ -22,7 +22,7 @@ from shadeloom.ir.dependencies import named_by
 from shadeloom.ir.module import Function, Inst, Module, Region, Variable
 from shadeloom.ir.pointers import root_of
 from shadeloom.ir.walk import instructions
-from shadeloom.passes.optimize.locals import UNUSUAL_TYPES, has_fixed_indices, is_plain_use
+from shadeloom.passes.optimize.locals import MOST_LEAVES, UNUSUAL_TYPES, has_fixed_indices, is_plain_use
 from shadeloom.passes.rewrite import rewrite
 from shadeloom.types.constants import zero
 from shadeloom.types.core import HAS_ARRAY, Space, Value
@@ -35,10 +35,13 @@ def localize_privates(module: Module) -> None:
     if not movable or not module.entry_points:
         return
     homes = _homes(module, movable)
-    for function in module.functions:
-        own = [variable for variable in movable if homes.get(variable) is function]
-        if own:
-            _move(own, function)
+    moves: dict[Function, list[Variable]] = {}
+    for variable in movable:
+        home = homes.get(variable)
+        if home is not None:
+            moves.setdefault(home, []).append(variable)
+    for function, variables in moves.items():
+        _move(variables, function)
     gone: set[Value] = {variable for variable in movable if variable not in homes or homes[variable] is not None}
     module.variables = [variable for variable in module.variables if variable not in gone]
     for entry in module.entry_points:
@@ -47,7 +50,8 @@ def localize_privates(module: Module) -> None:
 
 def _is_movable(variable: Variable) -> bool:
     is_unusual = variable.decorations.flags & VOLATILE or variable.pointee.contents & UNUSUAL_TYPES
-    return variable.space is Space.PRIVATE and not is_unusual and not variable.decorations.foreign
+    is_small = variable.pointee.locations <= MOST_LEAVES
+    return variable.space is Space.PRIVATE and is_small and not is_unusual and not variable.decorations.foreign
 
 
 def _homes(module: Module, movable: list[Variable]) -> dict[Value, Function | None]:

@@ -23,7 +23,7 @@ from shadeloom.ir import ops
 from shadeloom.ir.builder import pointee_of
 from shadeloom.ir.module import Inst, Region
 from shadeloom.passes.optimize.composites import with_components
-from shadeloom.passes.optimize.locals import path_of
+from shadeloom.passes.optimize.locals import MOST_LEAVES, path_of
 from shadeloom.passes.optimize.values import Values, is_in_sight
 from shadeloom.types.constants import zero
 from shadeloom.types.core import VOID, Value
@@ -45,7 +45,7 @@ class Promotion:
         self._unread: dict[Inst, tuple[Inst, Region]] = {}  # the last store, while nothing can have seen it
 
     def declare(self, variable: Inst) -> None:
-        self._held[variable] = _UNSET
+        self._held[variable] = _UNSET if pointee_of(variable).locations <= MOST_LEAVES else _UNKNOWN
 
     def save(self, variables: list[Inst]) -> list[Value]:
         return [self._held.get(variable, _UNKNOWN) for variable in variables]

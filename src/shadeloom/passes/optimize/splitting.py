@@ -25,13 +25,12 @@ from shadeloom.ir.module import Function, Inst
 from shadeloom.ir.op import Op
 from shadeloom.ir.pointers import root_of
 from shadeloom.ir.walk import instructions
-from shadeloom.passes.optimize.locals import is_plain_use, is_plain_variable
+from shadeloom.passes.optimize.locals import MOST_LEAVES, is_plain_use, is_plain_variable
 from shadeloom.passes.rewrite import Rule, rewrite
 from shadeloom.types.constants import Constant
 from shadeloom.types.core import Struct, Value, part_count, part_type
 from shadeloom.types.decorations import PRECISE, RELAXED
 
-_MOST_LEAVES: Final = 64  # scalars, vectors and columns in one variable
 _MOST_LEVELS: Final = 6
 
 
@@ -57,7 +56,7 @@ def _splittable(function: Function) -> set[Value]:
     for inst in instructions(function.body):
         if inst.op is ops.VAR:
             type = pointee_of(inst)
-            if type.depth and type.locations <= _MOST_LEAVES and part_count(type) <= _MOST_LEAVES:
+            if type.depth and type.locations <= MOST_LEAVES and part_count(type) <= MOST_LEAVES:
                 if is_plain_variable(inst):
                     possible.add(inst)
         elif not possible:

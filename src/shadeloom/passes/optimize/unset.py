@@ -48,6 +48,7 @@ class _Walk:
         self.loop_writes: dict[Inst, int] = {}
         self.arrivals: dict[tuple[Inst, bool], State] = {}  # by target, and whether by `continue`
         self.passed: set[Value] = set()  # loads that only fill an `inout` argument, which the callee may never read
+        self.swizzles: dict[Value, tuple[int, ...]] = {}  # the components that are wanted of a loaded vector
         self.warned: set[Value] = set()
         used = 0
         for index in range(len(insts) - 1):
@@ -59,6 +60,8 @@ class _Walk:
                     used += self.bits[inst][1]
             elif following.op is ops.STORE and _is_temporary(following.args[0]):
                 self.passed.add(following.args[1])
+            elif following.op is ops.SWIZZLE and following.args[0] is inst:
+                self.swizzles[inst] = following.literals
 
     def survey(self, region: Region) -> int:
         """Gives the bits that it may set."""
@@ -124,10 +127,10 @@ class _Walk:
             components = (index.integer,) if isinstance(index, Constant) and 0 <= index.integer < count else ()
         if count <= 1 or not components:
             return ((1 << count) - 1) << first
-        return sum([1 << (first + component) for component in components])
+        return sum([1 << (first + component) for component in set(components)])
 
     def _check(self, load: Inst, state: State) -> None:
-        read = self._bits_of(load.args[0], ())
+        read = self._bits_of(load.args[0], self.swizzles.get(load, ()))
         variable = chain_of(load.args[0])[0]
         if not read & ~state[1] or variable in self.warned or not isinstance(variable, Inst):
             return
