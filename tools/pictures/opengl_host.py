@@ -38,7 +38,7 @@ def link_error(stages: dict[str, str]) -> str:
     """Why Mesa does not link the stages; nothing if it does."""
     try:
         open_context()[0].program(**{_STAGE_KEYWORDS[stage]: code for stage, code in stages.items()}).release()
-    except moderngl.Error as error:
+    except (moderngl.Error, KeyError) as error:  # The second is moderngl's answer to #include.
         return " ".join(str(error).split())
     return ""
 
@@ -54,15 +54,11 @@ def draw(vertex: str, fragment: str, initialised: list[str], seed: int) -> list[
 
         try:
             program = owned(context.program(vertex, fragment))
-        except moderngl.Error as error:
+        except (moderngl.Error, KeyError) as error:
             raise Refused(str(error)) from None
-        size = (SIDE, SIDE)
-        color, depth = owned(context.texture(size, 4, dtype="f4")), owned(context.depth_renderbuffer(size))
-        framebuffer = owned(context.framebuffer(color, depth))
+        framebuffer = owned(context.framebuffer(owned(context.texture((SIDE, SIDE), 4, dtype="f4"))))
         framebuffer.use()
-        framebuffer.clear(depth=1)
-        context.enable(moderngl.DEPTH_TEST)
-        cleanup.callback(context.disable, moderngl.DEPTH_TEST)
+        framebuffer.clear()
         gl.glEnable(_SEAMLESS_CUBE_MAPS)
         gl.glUseProgram(program.glo)
         for thing in _set_uniforms(program, initialised, seed):

@@ -96,10 +96,21 @@ def _pairs(rows: list[corpus.Row], manifest: Path) -> tuple[list[tuple[corpus.Ro
 
 
 def _borrow_vertex_shader(fragment: corpus.Row, rows: list[corpus.Row]) -> corpus.Row | None:
-    """The shortest in its folder with which Mesa links it."""
+    """The shortest in its folder that has the outputs which it needs."""
     beside = [row for row in rows if row.stage == "vert" and row.path.parent == fragment.path.parent]
     ordered = sorted(beside, key=lambda row: (row.lines, row.name))
-    return next((row for row in ordered if links_on_mesa(_text(row.path), _text(fragment.path))), None)
+    return next((row for row in ordered if _fit(_text(row.path), _text(fragment.path))), None)
+
+
+def _fit(vertex: str, fragment: str) -> bool:
+    """Mesa lets some versions read an input that nothing feeds, so its word is not enough."""
+    if not links_on_mesa(vertex, fragment):
+        return False
+    try:
+        shadeloom.link(vert=vertex, frag=fragment)
+    except shadeloom.Error as error:
+        return all(each.code != "link-missing-output" for each in error.diagnostics)
+    return True
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from tools.pictures import scene
 
-# Two triangles that face opposite ways and cut through each other, partly nearer than WebGPU's own clip space goes.
+# Two triangles that face opposite ways, partly nearer than WebGPU's own clip space goes. There is no depth test: a
+# program for flat shapes puts both in one plane, where rounding would decide it.
 POSITIONS = [
     (-0.913, -0.827, -0.71, 1.0),
     (0.871, -0.643, 0.43, 1.0),

@@ -9,11 +9,11 @@ import wgpu
 
 from tools.oracles import Refused
 from tools.oracles.webgpu.device import open_device
+from tools.oracles.webgpu.resources import DEPTH_FORMAT, depth_attachment
 from tools.pictures import props
 from tools.pictures.scene import SIDE, TEXTURE_SIDE
 
 _KINDS = {"float": "f", "int": "i", "uint": "I", "bool": "bool"}
-_DEPTH_FORMAT = "depth32float"
 
 
 def draw(program: Any, seed: int, is_upright: bool) -> list[float]:
@@ -36,14 +36,15 @@ def _draw(device: Any, program: Any, seed: int) -> bytes:
         layout=device.create_pipeline_layout(bind_group_layouts=layouts),
         vertex={**stages["vert"], "buffers": program.vertex_buffers},
         primitive={"front_face": program.front_face},
-        depth_stencil={"format": _DEPTH_FORMAT, "depth_write_enabled": True, "depth_compare": "less"},
+        depth_stencil={"format": DEPTH_FORMAT, "depth_write_enabled": True, "depth_compare": "always"},
         fragment={**stages["frag"], "targets": [{"format": "rgba32float"}]},
     )
     size = (SIDE, SIDE, 1)
     picture = device.create_texture(size=size, format="rgba32float", usage="RENDER_ATTACHMENT|COPY_SRC")
-    depths = device.create_texture(size=size, format=_DEPTH_FORMAT, usage="RENDER_ATTACHMENT")
     color = {"view": picture.create_view(), "clear_value": (0, 0, 0, 0), "load_op": "clear", "store_op": "store"}
-    depth = {"view": depths.create_view(), "depth_clear_value": 1, "depth_load_op": "clear", "depth_store_op": "store"}
+    depth = depth_attachment(
+        device.create_texture(size=size, format=DEPTH_FORMAT, usage="RENDER_ATTACHMENT").create_view()
+    )
     commands = device.create_command_encoder()
     drawing = commands.begin_render_pass(color_attachments=[color], depth_stencil_attachment=depth)
     drawing.set_pipeline(pipeline)
