@@ -18,6 +18,8 @@ LANGUAGE: Final = "sdl"
 BYTECODE_LANGUAGE: Final = "sdlbc"
 
 LARGEST_NUMBER: Final = 0xFFFF  # of a slot or a location
+LONGEST_ARRAY: Final = (1 << 31) - 1
+_MOST_ENTRY_POINTS: Final = 1024
 
 BUILT_IN_TYPES: Final[dict[str, Type]] = {
     "Position": vector(F32, 4),
@@ -73,6 +75,8 @@ class Interface:
         return variable
 
     def finish(self, name: str, function: Function) -> EntryPoint:
+        if len(self._module.entry_points) == _MOST_ENTRY_POINTS:
+            self._report.limit(function.pos, f"there are more than the limit of {_MOST_ENTRY_POINTS:,} entry points")
         self._check_locations()
         assign_bindings(self.stage, self._slots)
         entry = EntryPoint(name, self.stage, function)

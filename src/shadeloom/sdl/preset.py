@@ -6,13 +6,13 @@ from typing import Final
 
 from shadeloom.diagnostics import NO_POS, Report
 from shadeloom.ir import ops
-from shadeloom.ir.module import EntryPoint, Module, Stage, Variable, default_of
+from shadeloom.ir.module import EntryPoint, Module, Stage, default_of
 from shadeloom.ir.walk import instructions, reached_globals
 from shadeloom.passes.resources.locations import claimed_locations
 from shadeloom.passes.resources.numbers import name_of
 from shadeloom.passes.specialize_overlaps import Extents
 from shadeloom.sdl.resources import arrange_resources, only_entry_point
-from shadeloom.sdl.slots import Slots, Use, count, pin_slots, set_of
+from shadeloom.sdl.slots import Slots, Use, count, pin_slots, second_views, set_of
 from shadeloom.types.core import Space
 from shadeloom.types.opaque import Dim, Texture
 
@@ -30,6 +30,7 @@ _LOCATION_LIMITS: Final = {
     (Stage.FRAG, Space.OUTPUT): (8, "colour targets"),
 }
 _VULKAN_UNIFORM_BYTES: Final = 4096
+_METAL_ENTRY: Final = "main0"  # what SDL looks for unless it is told a name
 _MISSING_DIMS: Final = {Dim.D1: "one-dimensional textures", Dim.BUFFER: "texel buffers"}
 # The HLSL writer reads these from a constant buffer of its own, which SDL would not fill.
 _FROM_THE_HOST: Final = ("NumWorkgroups", "BaseVertex", "BaseInstance", "DrawIndex")
@@ -49,7 +50,7 @@ def apply_preset(module: Module, report: Report, target: str) -> dict[str, int]:
     if name == "hlsl":
         _prepare_direct3d(entry, report)
     elif name == "msl":
-        _check_metal(module, slots, report)
+        _prepare_metal(module, slots, report)
     report.finish()
     if name in ("hlsl", "msl"):
         pin_slots(slots, metal=name == "msl")
@@ -114,15 +115,15 @@ def _prepare_direct3d(entry: EntryPoint, report: Report) -> None:
             report.unsupported("unsupported-builtin", variable.pos, message).hint("pass the value in a uniform")
 
 
-def _check_metal(module: Module, slots: Slots, report: Report) -> None:
+def _prepare_metal(module: Module, slots: Slots, report: Report) -> None:
     for function in module.functions:
         for inst in instructions(function.body):
             if inst.op is ops.ARRAY_LENGTH:
                 message = "Metal does not know the length of a buffer, and SDL does not supply it"
                 report.unsupported("unsupported-op", inst.pos, message).hint("pass the length in a uniform")
-    for own in slots.values():
-        owners: dict[int, Variable] = {}
-        for variable, slot in own.items():
-            if owners.setdefault(slot, variable) is not variable:
-                message = f"Metal cannot give '{name_of(variable)}' the index of '{name_of(owners[slot])}'"
-                report.unsupported("unsupported-resource", variable.pos, message)
+    for variable in second_views(slots):
+        message = f"'{name_of(variable)}' shares its binding with another block, and in Metal each needs its own index"
+        report.unsupported("unsupported-resource", variable.pos, message)
+    entry = module.entry_points[0]
+    if entry.name == "main":
+        entry.name = entry.function.name = _METAL_ENTRY

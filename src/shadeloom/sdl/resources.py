@@ -23,6 +23,7 @@ from shadeloom.passes.resources.moves import apply_moves
 from shadeloom.passes.resources.numbers import name_of
 from shadeloom.passes.resources.parameters import bind_resource_parameters
 from shadeloom.passes.substitute import Substitution
+from shadeloom.sdl.instance_ids import lower_instance_ids
 from shadeloom.sdl.interface import BYTECODE_LANGUAGE, LANGUAGE
 from shadeloom.sdl.slots import STAGES, Slots, Use, assign_bindings, count, set_of
 from shadeloom.sdl.textures import pair_samplers, retype_textures
@@ -46,8 +47,9 @@ from shadeloom.types.opaque import Texture
 
 _MOST_ELEMENTS: Final = 256  # of one array: far past SDL's limits, but it bounds the work of splitting
 _RESOURCE_SPACES: Final = (Space.UNIFORM, Space.STORAGE, Space.PUSH_CONSTANT, Space.LOOSE, Space.COUNTER)
-_VULKAN_BUILT_INS: Final = {"VertexId": "VertexIndex", "InstanceId": "InstanceIndex"}
 _ROW: Final = 16
+# Until the slots are chosen, the source's sets are moved up, so that set 0 has just what the source did not bind.
+_SET_SHIFT: Final = 1
 
 
 def only_entry_point(module: Module, report: Report) -> EntryPoint:
@@ -85,8 +87,7 @@ def arrange_resources(module: Module, report: Report, *, samples_all: bool = Fal
     if module.spec_constants:
         _Defaults().apply(module)
     prune(module)
-    for variable in entry.interface:
-        variable.decorations.builtin = _VULKAN_BUILT_INS.get(variable.decorations.builtin, variable.decorations.builtin)
+    lower_instance_ids(module)
     follows_sdl = is_in_sdl_sets(module)
     if follows_sdl and module.language in (LANGUAGE, BYTECODE_LANGUAGE):
         return _stated_slots(module)
@@ -130,11 +131,11 @@ def _can_be_written(variable: Variable) -> bool:
 
 
 def _prepare(module: Module, report: Report) -> None:
-    """Sets now count from 1, so that set 0 gets just what had no binding, numbered in order of declaration."""
+    """Give the module the form that Vulkan demands, less push constants, and refuse what SDL cannot bind."""
     for variable in list(module.variables):
         decorations = variable.decorations
         if variable.space in _RESOURCE_SPACES:
-            decorations.set = UNSET if decorations.binding == UNSET else max(decorations.set, 0) + 1
+            decorations.set = UNSET if decorations.binding == UNSET else max(decorations.set, 0) + _SET_SHIFT
             decorations.slot = decorations.sampler_slot = UNSET
         if variable.space is Space.PUSH_CONSTANT:
             _replace(module, variable, Space.UNIFORM, _uniform_block(variable, report))
@@ -150,6 +151,14 @@ def _prepare(module: Module, report: Report) -> None:
             message = f"SDL binds each element of '{name_of(variable)}' apart, and has too few slots for them"
             report.unsupported("unsupported-limit", variable.pos, message)
     report.finish()
+
+
+def _had_binding(variable: Variable) -> bool:
+    return variable.decorations.set >= _SET_SHIFT and variable.decorations.binding != UNSET
+
+
+def _source_set(variable: Variable) -> int:
+    return variable.decorations.set - _SET_SHIFT
 
 
 def _uniform_block(push_constants: Variable, report: Report) -> Type:
@@ -192,18 +201,18 @@ def _replace(module: Module, variable: Variable, space: Space, block: Type) -> N
     apply_moves(module, {variable: _Replacement(variable)}, {variable: [variable]})
 
 
-def _split_arrays(module: Module, report: Report) -> dict[tuple[str, int], int]:
-    """Returns the index of each element, by its name and position, which last when it is paired with a sampler."""
+def _split_arrays(module: Module, report: Report) -> dict[Variable, int]:
+    """Returns the index of each element. All keep their array's binding."""
     if any(is_resource_array(each) or each.pointee.kind in (Kind.IMAGE, Kind.TEXTURE) for each in module.variables):
         bind_resource_parameters(
             module, report, lambda type: isinstance(type, Pointer) and type.pointee.contains_opaque
         )
-    indices: dict[tuple[str, int], int] = {}
+    indices: dict[Variable, int] = {}
     for array, elements in split_resource_arrays(module).items():
         assert isinstance(array, Variable)
         for index, element in enumerate(elements):
             element.decorations.binding = array.decorations.binding
-            indices[element.name, element.pos] = index
+            indices[element] = index
     return indices
 
 
@@ -232,6 +241,9 @@ def _choose_uses(module: Module, report: Report, stated_sets: bool) -> dict[Vari
     """In a compute shader, what is not written is read-only if it says so: by its set, if the source uses SDL's."""
     stage = module.entry_points[0].stage
     written = _written_resources(module)
+    stated_sets = stated_sets and all(
+        _source_set(each) == 1 for each in module.variables if each in written and _can_be_written(each)
+    )
     uses: dict[Variable, Use] = {}
     for variable in module.variables:
         if variable.space is Space.UNIFORM:
@@ -240,7 +252,7 @@ def _choose_uses(module: Module, report: Report, stated_sets: bool) -> dict[Vari
             if variable in written and stage is not Stage.COMP:
                 message = f"in SDL only a compute shader can write storage, and this writes '{name_of(variable)}'"
                 report.unsupported("unsupported-resource", written[variable], message)
-            is_read_only = variable.decorations.set == 1 if stated_sets else _is_declared_read_only(variable)
+            is_read_only = _source_set(variable) == 0 if stated_sets else _is_declared_read_only(variable)
             is_writable = variable in written or (stage is Stage.COMP and not is_read_only)
             if variable.space is Space.STORAGE:
                 uses[variable] = Use.WRITE_BUFFER if is_writable else Use.READ_BUFFER
@@ -251,24 +263,15 @@ def _choose_uses(module: Module, report: Report, stated_sets: bool) -> dict[Vari
     return uses
 
 
-def _number(uses: dict[Variable, Use], elements: dict[tuple[str, int], int]) -> Slots:
+def _number(uses: dict[Variable, Use], elements: dict[Variable, int]) -> Slots:
     """Storage blocks that share a binding are views of one buffer. They keep one slot, which is writable if any is."""
 
-    def place(variable: Variable) -> tuple[bool, int, int, int]:
-        decorations = variable.decorations
-        is_bound = decorations.set > 0 and decorations.binding != UNSET
-        binding = decorations.binding if is_bound else 0
-        return (
-            not is_bound,
-            decorations.set * is_bound,
-            binding,
-            elements.get((variable.name, variable.pos), 0) * is_bound,
-        )
-
+    bound = {each: (each.decorations.set, each.decorations.binding) for each in uses if _had_binding(each)}
     views: dict[object, list[Variable]] = {}
-    for variable in sorted(uses, key=place):
-        is_shared = variable.space is Space.STORAGE and not place(variable)[0]
-        views.setdefault(place(variable) if is_shared else variable, []).append(variable)
+    for variable in sorted(bound, key=bound.__getitem__):
+        is_buffer = variable.space is Space.STORAGE
+        views.setdefault((bound[variable], elements.get(variable, 0)) if is_buffer else variable, []).append(variable)
+    views |= {variable: [variable] for variable in uses if variable not in bound}
     slots: dict[Use, dict[Variable, int]] = {}
     for group in views.values():
         use = Use.WRITE_BUFFER if any(uses[each] is Use.WRITE_BUFFER for each in group) else uses[group[0]]

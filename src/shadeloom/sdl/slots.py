@@ -52,6 +52,13 @@ def count(slots: Slots, use: Use) -> int:
     return max(slots.get(use, {}).values(), default=-1) + 1
 
 
+def second_views(slots: Slots) -> list[Variable]:
+    """The blocks that share their slot with an earlier one."""
+    owners: dict[tuple[Use, int], Variable] = {}
+    placed = [(variable, (use, slot)) for use, own in slots.items() for variable, slot in own.items()]
+    return [variable for variable, place in placed if owners.setdefault(place, variable) is not variable]
+
+
 def _numbers(slots: Slots, series: tuple[Use, ...]) -> dict[Variable, int]:
     numbers: dict[Variable, int] = {}
     first = 0

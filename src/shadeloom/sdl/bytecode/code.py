@@ -19,6 +19,7 @@ from shadeloom.sdl.bytecode import format
 from shadeloom.sdl.bytecode.format import VarClass
 from shadeloom.sdl.bytecode.lowering import refuse
 from shadeloom.sdl.bytecode.records import Record
+from shadeloom.sdl.interface import LONGEST_ARRAY
 from shadeloom.types.constants import Constant, int_constant, to_bits, zero
 from shadeloom.types.core import F32, I32, VOID, Kind, Pointer, Type, Value, part_count, part_type, vector
 
@@ -29,7 +30,6 @@ _TAGS: Final = {op: name for name, op in (format.OPERATORS | format.INTRINSIC_TA
 _FUNCS: Final = {op: name for name, op in format.FUNCS.items()} | {ops.FETCH: "fetch", ops.QUERY_SIZE: "size"}
 _SAMPLES: Final = {options: name for name, options in format.SAMPLE_OPTIONS.items()}
 _JUMPS: Final = {ops.DISCARD: "DISCARD", ops.BREAK: "BREAK", ops.CONTINUE: "CONTINUE"}
-_LARGEST_INDEX: Final = (1 << 31) - 1
 
 
 class FileScope(Protocol):
@@ -224,7 +224,7 @@ class FunctionWriter:
         for index in indices:
             number = 0
             if isinstance(index, Constant):
-                number = min(max(index.integer, 0), (part_count(whole) or _LARGEST_INDEX) - 1)
+                number = min(max(index.integer, 0), (part_count(whole) or LONGEST_ARRAY) - 1)
                 index = int_constant(number)
             ids.append(self._id(index))
             whole = part_type(whole, number)

@@ -24,7 +24,7 @@ from shadeloom.sdl.bytecode import format
 from shadeloom.sdl.bytecode.by_value import pass_by_value
 from shadeloom.sdl.bytecode.layouts import BadLayout, BufferLayouts
 from shadeloom.sdl.resources import arrange_resources
-from shadeloom.sdl.slots import Slots
+from shadeloom.sdl.slots import Slots, second_views
 from shadeloom.text.plain_flow import blocks_as_loops, inserts_as_stores, remove_continues
 from shadeloom.types.constants import constant
 from shadeloom.types.core import Array, Kind, Matrix, Space, Struct, Type, Value, without_arrays
@@ -56,6 +56,8 @@ def lower(module: Module, report: Report, offsets: dict[Type, list[int]]) -> Slo
         refuse(report, "unsupported-stage", entry.function.pos, f"{entry.stage} shaders, only vert and frag ones")
         report.finish()
     slots = arrange_resources(module, report, samples_all=True)
+    for variable in second_views(slots):
+        refuse(report, "unsupported-resource", variable.pos, "two blocks for one buffer")
     _lower_interface(module, report)
     _refuse_foreign(module, report)
     report.finish()

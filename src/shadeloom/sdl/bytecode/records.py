@@ -129,8 +129,8 @@ class _Decoder:
         at = start + (4 if name in _EXTENSIONS else 2)
         fewest, most = OPERAND_COUNTS[name]
         if not fewest <= end - at <= most:
-            wanted = f"{fewest} operands" if end - at < fewest else f"{most} operands"
-            self._fail(start, f"the record has {end - at} where it takes {wanted}")
+            wanted = f"at least {fewest}" if end - at < fewest else f"at most {most}"
+            self._fail(start, f"the record has {end - at} operands, but takes {wanted}")
         record = Record(name, [], pos=self._source.base + start)
         if name in _OPERANDS_BEFORE_STRING:
             record.operands += self._words[at : at + _OPERANDS_BEFORE_STRING[name]]

@@ -9,10 +9,9 @@ from shadeloom.diagnostics.limits import MAX_NESTING
 from shadeloom.sdl.bytecode.format import ARRAYED, DIMS, NAMES_TYPE, SCALARS, SHADOW, TypeKind
 from shadeloom.sdl.bytecode.layouts import BadLayout, BufferLayouts
 from shadeloom.sdl.bytecode.records import INVALID, Record, walk
+from shadeloom.sdl.interface import LONGEST_ARRAY
 from shadeloom.types.core import Field, Kind, Scalar, Space, Struct, Type, array, matrix, vector
 from shadeloom.types.opaque import texture
-
-_LONGEST_ARRAY = (1 << 31) - 1
 
 
 class TypeTable:
@@ -69,7 +68,7 @@ class TypeTable:
                 return vector(self._types[scalar], size)
             case [TypeKind.MATRIX, column, 2 | 3 | 4 as size] if self.get(column, pos).is_vector:
                 return self._matrix(self._types[column], size, pos)
-            case [TypeKind.ARRAY, element, length] if length <= _LONGEST_ARRAY:
+            case [TypeKind.ARRAY, element, length] if length <= LONGEST_ARRAY:
                 return array(self._part(element, pos), length)
             case [TypeKind.STRUCT, *pairs] if pairs and len(pairs) % 2 == 0:
                 return self._struct(id, pairs, pos)

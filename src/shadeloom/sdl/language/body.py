@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Final
 
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
@@ -14,7 +15,7 @@ from shadeloom.sdl.language.datatypes import ERROR, FLOAT, INT, VOID, Datatype
 from shadeloom.sdl.language.declarations import Declarations, Signature
 from shadeloom.sdl.operations import load_as, spread
 from shadeloom.types import core
-from shadeloom.types.constants import FALSE, Constant, constant
+from shadeloom.types.constants import FALSE, constant
 from shadeloom.types.core import Pointer, Value, without_arrays
 
 
@@ -35,7 +36,7 @@ class Operand:
         return isinstance(self.value.type, Pointer)
 
 
-INVALID = Operand(ERROR, FALSE)
+INVALID: Final = Operand(ERROR, FALSE)
 
 
 def literal(number: int | float) -> Operand:
@@ -123,7 +124,7 @@ class Body:
             return operand
         if type.is_integer and not -(1 << 31) <= number < 1 << 32:
             return self.error("number", pos, f"{number} does not fit in 32 bits")
-        scalar: Constant = constant(without_arrays(type.ir).scalar, number)
+        scalar = constant(without_arrays(type.ir).scalar, number)
         return Operand(type, spread(self.b, scalar, type.ir))
 
     def settle(self, operand: Operand, pos: int) -> Operand:

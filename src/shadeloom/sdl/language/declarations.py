@@ -12,6 +12,7 @@ from shadeloom.ir import ops
 from shadeloom.ir.module import Function, Parameter, Stage
 from shadeloom.ir.op import Op
 from shadeloom.preprocess.tokens import Token
+from shadeloom.sdl.interface import LONGEST_ARRAY
 from shadeloom.sdl.language import tree
 from shadeloom.sdl.language.datatypes import BUILT_IN, ERROR, VOID, Datatype, StructField
 from shadeloom.sdl.slots import Use
@@ -23,7 +24,6 @@ BITWISE: Final = {"%": ops.REM, "<<": ops.SHL, ">>": ops.SHR, "&": ops.BIT_AND, 
 
 _STAGES: Final = {"vertex": Stage.VERT, "fragment": Stage.FRAG}
 _RESOURCES: Final = {"uniform": Use.UNIFORM, "storage": Use.READ_BUFFER, "texture": Use.SAMPLED}
-_LONGEST_ARRAY: Final = (1 << 31) - 1
 
 
 @dataclass
@@ -169,7 +169,7 @@ class Declarations:
 
 def _constant_integer(expr: tree.Expr) -> Constant | None:
     if isinstance(expr, tree.Literal):
-        is_integer = type(expr.value) is int and abs(expr.value) <= _LONGEST_ARRAY
+        is_integer = type(expr.value) is int and abs(expr.value) <= LONGEST_ARRAY
         return constant(I32, expr.value) if is_integer else None
     if isinstance(expr, tree.Unary):
         op = {"+": ops.COPY, "-": ops.NEG, "~": ops.BIT_NOT}.get(expr.operator)
@@ -187,5 +187,8 @@ def _constant_integer(expr: tree.Expr) -> Constant | None:
 def _fold(op: Op | None, operands: list[Constant | None]) -> Constant | None:
     known = [operand for operand in operands if operand is not None]
     if op is None or op.fold is None or len(known) < len(operands):
+        return None
+    last = known[-1].integer
+    if (op in (ops.DIV, ops.REM) and last == 0) or (op in (ops.SHL, ops.SHR) and not 0 <= last < I32.bit_size):
         return None
     return op.fold(I32, known, ())
