@@ -205,7 +205,7 @@ class _Decoder:
         shape = sampler_shape(word)
         if shape != 0 and shape not in rg.SAMPLER_SHAPES:
             self._fail(f"there is no sampler type {shape}")
-        return word
+        return declaration_word(word & 0x1F, word >> 16 & 0xF, shape)
 
     def _register(self, word: int, profile: Profile) -> Operand:
         if not word & _OPERAND:
