@@ -77,7 +77,7 @@ class Runnable:
             constants: Values for specialisation constants, by id or by name.
             optimize: Run the optimiser first.
             checked: Stop at the first NaN or infinity, read of an unset variable, or index out of range.
-            max_steps: How many operations an invocation may take, if not 5 million.
+            max_steps: How many operations an invocation may take, if not 10 million.
 
         Raises:
             Error: An argument does not fit the shader. This one is also a ValueError.

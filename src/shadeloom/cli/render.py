@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     length("--duration", type=float, metavar="SECONDS", help="animate for so long (default for a GIF: 2)")
     add("--fps", type=float, default=25.0, help="frames a second (default: 25)")
     add("--checked", action="store_true", help="stop at the first NaN, infinity, unset read or index out of range")
-    add("--max-steps", type=int, metavar="COUNT", help="the operations that a pixel may take (default: 5 million)")
+    add("--max-steps", type=int, metavar="COUNT", help="the operations that a pixel may take (default: 10 million)")
     add("-O", dest="optimize", action="store_true", help="optimise first")
     add_source_arguments(parser)
 

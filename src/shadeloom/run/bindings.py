@@ -34,7 +34,7 @@ from shadeloom.types.core import (
     part_count,
     without_arrays,
 )
-from shadeloom.types.decorations import Decorations
+from shadeloom.types.decorations import UNSET, Decorations
 from shadeloom.types.opaque import Dim, Texture
 
 _SPACES: Final = BUFFER_SPACES | {Space.LOOSE, Space.COUNTER}
@@ -68,6 +68,7 @@ class Bindings:
         self._blocks: dict[Variable, dict[int, Memory]] = {}  # by their numbers in an array of them
         self._leaves: dict[Variable, Memory] = {}
         self._names: dict[str, list[_Target]] = {}
+        self._numbered: dict[object, list[_Target]] = {}  # by set and binding
         self._is_given: set[Variable] = set()
         for variable in module.variables:
             if variable.space in _SPACES:
@@ -94,7 +95,7 @@ class Bindings:
         for name, value in (values or {}).items():
             for target in self._find(what, name):
                 self._is_given.add(target.variable)
-                self._assign(target, value, name)
+                self._assign(target, value, str(name))
 
     def give_resources(self, parameter_type: Type, value: Any, name: str) -> Place:
         """For a parameter that is or holds textures."""
@@ -119,11 +120,17 @@ class Bindings:
                 names += [(name, self._part(whole, index)) for name in (field.name, field.decorations.register)]
         for name, target in dict.fromkeys(names):
             self._names.setdefault(name, []).append(target)
+        if variable.decorations.binding != UNSET:
+            self._numbered.setdefault(_numbers_of(variable), []).append(whole)
 
     def _find(self, what: str, name: Any) -> list[_Target]:
         """A name that is both a block's and a member's means the block to `buffers`, and else the member."""
         if not isinstance(name, str):
-            raise BadArgument(f"{what}s are given by name, not by {name!r}")
+            numbered = self._numbered.get(name if isinstance(name, tuple) else (0, name), [])
+            targets = [each for each in numbered if each.type.contains_opaque == (what == "texture")]
+            if not targets:
+                raise BadArgument(f"the shader has no {what} at the binding {name!r}")
+            return targets
         stem = name if name in self._names else re.split(r"[.\[]", name)[0]
         if not stem or stem not in self._names:
             raise unknown_name(what, name, sorted(self._names, key=lambda each: self._kind_of(each) != what))
@@ -270,7 +277,7 @@ class Bindings:
         type, memory = target.type, self._loose(target.variable)
         if isinstance(type, Texture) and memory.load(target.offset, _ONE_HANDLE, ALL)[0] == 0:
             if type.kind is Kind.IMAGE and type.dim is not Dim.SUBPASS:
-                raise BadArgument(f"the image '{name}' is missing", f"give it as textures={{'{name}': array}}")
+                raise _missing("image", "textures", target.variable, name if target.variable.name else "")
             self._assign(target, None, name)
         elif isinstance(type, Struct | Array) and type.contains_opaque:
             for index in range(part_count(type)):
@@ -284,10 +291,20 @@ class Bindings:
         count = flat_length(variable.pointee) or max(given, default=0) + 1
         for number in range(count):
             if number not in given and (variable.space is Space.STORAGE or not is_optional):
-                name = (block.name or variable.name) + (f"[{number}]" if block is not variable.pointee else "")
-                raise BadArgument(f"the buffer '{name}' is missing", f"give it as buffers={{'{name}': array}}")
+                name = block.name or variable.name
+                is_element = name and block is not variable.pointee
+                raise _missing("buffer", "buffers", variable, f"{name}[{number}]" if is_element else name)
         members = [self._block(variable, number) for number in range(count)]
         return Place(members[0] if block is variable.pointee else Blocks(members))
+
+
+def _numbers_of(variable: Variable) -> tuple[int, int]:
+    return max(variable.decorations.set, 0), variable.decorations.binding
+
+
+def _missing(what: str, keyword: str, variable: Variable, name: str) -> BadArgument:
+    key = repr(name or _numbers_of(variable))
+    return BadArgument(f"the {what} {key} is missing", f"give it as {keyword}={{{key}: array}}")
 
 
 def _is_block(target: _Target) -> bool:

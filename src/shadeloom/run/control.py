@@ -15,6 +15,7 @@ from shadeloom.ir.module import Function, Inst, Region
 from shadeloom.run.faults import Fault
 from shadeloom.run.lanes import ALL, NONE, Mask, at_lane, both, either, first_lane, merge, varies
 from shadeloom.run.machine import Compaction, Machine, Step
+from shadeloom.run.steering import steering_variables
 from shadeloom.run.storage import Cell, Place
 from shadeloom.run.survey import Needs
 from shadeloom.types.constants import fit
@@ -30,7 +31,8 @@ _PASSES_PER_INPUT: Final = 8
 _CALL_LANES: Final = 3000
 _LEAST_IDLE_SHARE: Final = 0.125
 
-_PATIENCE: Final = 50_000  # steps that a loop may take before one lane is sent ahead
+_PATIENCE: Final = 20_000  # steps that a loop may take before one lane is sent ahead
+_STEPS_BETWEEN_LOOKS: Final = 1_000  # at whether that lane is going round in a circle
 
 
 class _Crowd:
@@ -166,6 +168,8 @@ class _Loop:
         self._inst = inst
         self._test, self._body, self._continuing = [program.region(region) for region in inst.regions]
         self._crowd = _Crowd(program, program.survey.loops[inst])
+        steering = steering_variables(inst, program.survey)
+        self._steering = None if steering is None else [program.slot(variable) for variable in steering]
         self._own = [program.slot(variable) for variable in program.survey.loop_variables[inst]]
 
     def __call__(self, machine: Machine) -> bool:
@@ -175,14 +179,17 @@ class _Loop:
     def _turn(self, machine: Machine, alarm: int) -> None:
         test, body, continuing, again = self._test, self._body, self._continuing, self._inst.regions[2]
         alarm = min(alarm, machine.budget)
-        compactions = []
+        compactions, seen = [], None
         while True:
             machine.steps += 1
             if machine.discarded is not NONE and self._has_only_discarded(machine):
                 break
             if machine.steps > alarm:
                 machine.check_budget(self._inst.pos, "this loop")
-                alarm = min(self._send_ahead(machine), machine.budget)
+                if machine.count > self._crowd.granule(machine):
+                    alarm = min(self._send_ahead(machine), machine.budget)
+                else:
+                    alarm, seen = machine.steps + _STEPS_BETWEEN_LOOKS, self._check_progress(machine, seen)
                 if machine.mask is NONE:
                     break
             if machine.mask is not ALL and self._crowd.is_thin(machine):
@@ -205,16 +212,25 @@ class _Loop:
         machine.mask = NONE
         return True
 
+    def _check_progress(self, machine: Machine, before: list[bytes] | None) -> list[bytes] | None:
+        """Returns the state that steers the loop, if that can be told, to compare with next time."""
+        storages = [machine.slots[slot].storage for slot in self._steering or []]
+        if self._steering is None or not all(isinstance(storage, Cell) for storage in storages):
+            return None
+        state = [leaf.tobytes() for leaf in [machine.mask, *[leaf for cell in storages for leaf in cell.parts]]]
+        if state == before:
+            message = "this endless loop would outlast any budget of steps: nothing changes that could end it"
+            raise machine.fault("step-limit", self._inst.pos, message, machine.mask)
+        return state
+
     def _send_ahead(self, machine: Machine) -> int:
         """Returns the count of steps at which to do so again."""
         granule = self._crowd.granule(machine)
-        if machine.count == granule:
-            return machine.budget
         is_ahead = np.arange(machine.count) // granule == first_lane(machine.mask) // granule
         ahead, rest = both(machine.mask, is_ahead), both(machine.mask, ~is_ahead)
         before, machine.mask = machine.steps, ahead
         compaction = self._crowd.compact(machine)
-        self._turn(machine, machine.budget)
+        self._turn(machine, before)
         compaction.undo(self._own)
         spent, machine.mask = machine.steps - before, rest
         machine.steps = machine.steps if rest is NONE else before

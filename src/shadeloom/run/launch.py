@@ -19,7 +19,7 @@ from shadeloom.run.program import Program
 from shadeloom.run.storage import Cell, Memory, Place, lane_variable
 from shadeloom.types.core import Space, Type
 
-_DEFAULT_BUDGET: Final = 5_000_000
+_DEFAULT_BUDGET: Final = 10_000_000
 
 # Long enough to hide the cost of a call into NumPy, and short enough for a few arrays to stay in the cache.
 _TILE_LANES: Final = 32_768

@@ -211,7 +211,7 @@ def _on_each_resource(kernel: Callable[[_Use], Parts], program: Program, inst: I
         for handle, mask in distinct(handles[0], machine.mask):
             if handle % SAMPLER_UNIT:  # else the index of the texture was out of range
                 found = residency + kernel(_Use(machine, inst, handle, mask, operands))
-                result = found if result is zeros else merge(mask, found, result)
+                result = found if mask is machine.mask else merge(mask, found, result)
         return tuple([leaf.astype(zero.dtype, copy=False) for leaf, zero in zip(result, zeros, strict=True)])
 
     return program.action(inst, run)

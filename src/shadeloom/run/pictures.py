@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from shadeloom.run.faults import BadArgument
+from shadeloom.diagnostics import CompileError
+from shadeloom.diagnostics.report import error_without_source
 from shadeloom.run.lanes import Dense
 from shadeloom.run.vectors import to_normalized
 
@@ -25,7 +26,9 @@ def read_picture(source: Any) -> Dense:
             return _as_rgba(picture)
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as problem:
         reason = getattr(problem, "strerror", None) or "it is not a picture that can be decoded"
-        raise BadArgument(f"cannot read the picture '{os.fsdecode(source)}': {reason}") from None
+        name = os.fsdecode(source)
+        message = f"cannot read the picture '{name}': {reason}"
+        raise CompileError([error_without_source("unreadable-file", name, message)]) from None
 
 
 def _as_rgba(picture: Any) -> Dense:

@@ -36,11 +36,13 @@ class Needs:
     inputs: dict[Value, None] = field(default_factory=dict)
     weight: int = 0
     is_convergent: bool = False
+    may_discard: bool = False
 
     def add(self, other: Needs) -> None:
         self.inputs.update(other.inputs)
         self.weight = min(self.weight + other.weight, _HEAVIEST)
         self.is_convergent |= other.is_convergent
+        self.may_discard |= other.may_discard
 
 
 class Survey:
@@ -59,7 +61,7 @@ class Survey:
         if function not in self.functions:
             inner = self._region(function.body, function, function)
             globals_: dict[Value, None] = {value: None for value in inner.inputs if isinstance(value, Variable)}
-            self.functions[function] = Needs(globals_, inner.weight, inner.is_convergent)
+            self.functions[function] = Needs(globals_, inner.weight, inner.is_convergent, inner.may_discard)
         return self.functions[function]
 
     def _region(self, region: Region, owner: Value, function: Function, later: Needs | None = None) -> Needs:
@@ -99,6 +101,7 @@ class Survey:
             needs.inputs.pop(inst, None)
         else:
             needs.is_convergent = op.effects & CONVERGENT != 0 or op is ops.INTERPOLATE_AT_OFFSET
+            needs.may_discard = op is ops.DISCARD or op is ops.DEMOTE
             if op.effects & WRITES and op is not ops.ATOMIC_LOAD and inst.args:
                 self.written.add(root_of(inst.args[0]))
         return needs
