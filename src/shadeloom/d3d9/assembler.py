@@ -28,10 +28,13 @@ from shadeloom.types.constants import round_float, to_bits
 from shadeloom.types.core import F32
 
 _SYNTAX: Final = "d3d9-syntax"
-# A comment that starts with `;` (and keeps the backslash that continues a macro), or a number as Microsoft's C library
-# prints an infinity or a NaN. The rest is what they may not be found in.
-_NOT_FOR_C: Final = r'//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|"[^"\n]*"|(;[^\n]*)|\b1\.#(INF|IND|QNAN|SNAN)0*'
-_VERSION: Final = r"([vp]s)[._](\d)[._](\d|x|a|b|sw)"
+# What C's lexer would misread, after what it may not be found in: a comment that starts with `;`, a version with dots,
+# and an infinity or a NaN as Microsoft's C library prints it.
+_NOT_FOR_C: Final = (
+    r'//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|"[^"\n]*"|<[^<>\n;]*>'
+    r"|(?P<comment>;[^\n]*)|(?P<version>\b[vpVP][sS][._]\d[._]\w)|(?P<number>\b1\.#(?:INF|IND|QNAN|SNAN)0*)"
+)
+_VERSION: Final = r"([vp]s)_(\d)_(\d|x|a|b|sw)"
 _REGISTER: Final = r"([a-z]+)(\d{0,9})(?:_(\w+))?"
 _USAGE: Final = r"([a-z]+)(\d{0,2})"
 _NUMBER: Final = r"((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)f?"
@@ -47,17 +50,20 @@ _MOST_REGISTERS: Final = 2048  # that a token can name, but for `c#`
 @final
 class _Dialect(Dialect):
     def prepare(self, text: str) -> str:
-        parts: list[str] = []
-        end = 0
-        for match in re.finditer(_NOT_FOR_C, text):
-            found = match.group()
-            if match.group(1) or match.group(2):
-                is_continued = found.endswith("\\") and _is_in_directive(text, match.start())
-                replacement = "" if match.group(1) else "inf" if match.group(2) == "INF" else "nan"
-                parts.append(text[end : match.start()])
-                parts.append("\\".rjust(len(found)) if is_continued else replacement.ljust(len(found)))
-                end = match.end()
-        return "".join(parts) + text[end:]
+        return re.sub(_NOT_FOR_C, _respell, text)
+
+
+def _respell(match: re.Match[str]) -> str:
+    """With as many characters."""
+    found = match.group()
+    if match.lastgroup == "version":
+        return found.replace(".", "_")
+    if match.lastgroup == "number":
+        return ("inf" if "INF" in found else "nan").ljust(len(found))
+    if match.lastgroup == "comment":
+        continues_macro = found.endswith("\\") and _is_in_directive(match.string, match.start())
+        return ("\\" if continues_macro else "").rjust(len(found))
+    return found
 
 
 def _is_in_directive(text: str, offset: int) -> bool:
@@ -146,8 +152,6 @@ class _Parser:
     def _version(self) -> Profile:
         first = self._take()
         text = first.text
-        while self._peek().text.startswith(".") or text.endswith("."):  # `vs.2.x` is four tokens
-            text += self._take().text or "?"
         match = re.fullmatch(_VERSION, text.lower())
         if match is None:
             self._report.stop(_SYNTAX, first.pos, "a shader starts with its version, such as 'ps_2_0'")

@@ -9,7 +9,19 @@ from typing import Final
 
 from shadeloom.d3d9 import opcodes as op
 from shadeloom.d3d9 import registers as rg
-from shadeloom.d3d9.lift.lanes import ONE, ZERO, Lane, clamp, compact, floats, gather, named, select, spread
+from shadeloom.d3d9.lift.lanes import (
+    ONE,
+    ZERO,
+    Lane,
+    clamp,
+    compact,
+    floats,
+    gather,
+    is_saturated,
+    named,
+    select,
+    spread,
+)
 from shadeloom.d3d9.lift.machine import XY, XYZ, Machine, W, X
 from shadeloom.d3d9.tokens import Instruction, Operand
 from shadeloom.ir import ops
@@ -161,7 +173,7 @@ def _per_lane(machine: Machine, inst: Instruction, mask: int) -> Value:
 def _magnitude(builder: Builder, value: Value) -> Value:
     if isinstance(value, Inst):
         is_square = (value.op is ops.DOT or value.op is ops.MUL) and value.args[0] is value.args[1]
-        if is_square or value.op is ops.ABS:
+        if is_square or value.op is ops.ABS or is_saturated(value):
             return value
     return builder.unary(ops.ABS, value)
 
@@ -181,16 +193,8 @@ def _scalar(machine: Machine, inst: Instruction) -> Value:
     if number == op.EXP or number == op.EXPP:
         return builder.unary(ops.EXP2, a)
     if number == op.POW:
-        return _power(machine, _magnitude(builder, a), machine.read(sources[1], W))
+        return machine.products.power(builder, _magnitude(builder, a), machine.read(sources[1], W))
     return builder.unary(ops.INVERSE_SQRT if number == op.RSQ else ops.LOG2, _magnitude(builder, a))
-
-
-def _power(machine: Machine, base: Value, exponent: Value) -> Value:
-    """Other APIs leave a power of zero undefined unless the exponent is positive."""
-    builder = machine.builder
-    if isinstance(exponent, Constant) and 0.0 < exponent.numbers[0] < float("inf"):
-        return builder.binary(ops.POW, base, exponent)
-    return builder.unary(ops.EXP2, machine.products.multiply(builder, exponent, builder.unary(ops.LOG2, base)))
 
 
 def _dot(machine: Machine, a: Operand, b: Operand, mask: int, row: int) -> Lane:

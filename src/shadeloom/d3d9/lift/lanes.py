@@ -130,10 +130,12 @@ def is_finite(value: Value, depth: int = 0) -> bool:
         return False
     if value.op in _SELECTING_OPS:
         return all(arg.type.scalar is not F32 or is_finite(arg, depth + 1) for arg in value.args)
-    if value.op is ops.CALL:
-        callee = value.args[0]
-        return isinstance(callee, Function) and callee.name[:-1] == SATURATE
-    return value.op in _FINITE_OPS
+    return value.op in _FINITE_OPS or is_saturated(value)
+
+
+def is_saturated(inst: Inst) -> bool:
+    callee = inst.args[0] if inst.op is ops.CALL else None
+    return isinstance(callee, Function) and callee.name[:-1] == SATURATE
 
 
 def clamp(builder: Builder, value: Value, low: float, high: float) -> Value:

@@ -30,6 +30,7 @@ _SIGNATURES: Final = {
     ops.MIX: ["lerp", "a", "b", "amount"],
     ops.MATMUL: ["transform", "v", "m"],
     ops.NORMALIZE: ["normalize", "v"],
+    ops.POW: ["pow", "base", "exponent"],
     ops.CLAMP: [SATURATE, "x"],
 }
 
@@ -64,6 +65,12 @@ class Products:
 
     def normalize(self, builder: Builder, value: Value) -> Value:
         return self._call(builder, ops.NORMALIZE, value.type, [value])
+
+    def power(self, builder: Builder, base: Value, exponent: Value) -> Value:
+        """Other APIs leave a power of zero undefined unless the exponent is positive."""
+        if isinstance(exponent, Constant) and is_finite(exponent) and exponent.numbers[0] > 0.0:
+            return builder.binary(ops.POW, base, exponent)
+        return self._call(builder, ops.POW, F32, [base, exponent])
 
     def saturate(self, builder: Builder, value: Value) -> Value:
         if self._is_fixed_point or is_finite(value):
@@ -105,6 +112,8 @@ class Products:
         if op is ops.MATMUL:
             columns = [self.dot(builder, a, builder.extract(b, index)) for index in range(b.type.columns)]
             return builder.emit(ops.CONSTRUCT, type, columns)
+        if op is ops.POW:
+            return builder.unary(ops.EXP2, self.multiply(builder, b, builder.unary(ops.LOG2, a)))
         if op is ops.MIX:
             return builder.binary(ops.ADD, self.multiply(builder, args[2], builder.binary(ops.SUB, b, a)), a)
         if op is ops.SCALE:

@@ -254,8 +254,9 @@ def _cut(name: str, type: Type, start: int, count: int) -> list[Field]:
     assert isinstance(type, Struct)
     kept: list[Field] = []
     for field in type.fields:
-        if _register_of(field) < count:
-            kept += _cut(field.name, field.type, _register_of(field), count - _register_of(field))
+        if _register_of(field) >= count:
+            break
+        kept += _cut(field.name, field.type, _register_of(field), count - _register_of(field))
     return [Field(name, _struct(type.name, kept, False), start * REGISTER_SIZE)]
 
 
