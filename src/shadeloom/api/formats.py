@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from shadeloom.reflect.written import Written
 
 _FIRST_SPIRV_INSTRUCTIONS: Final = ("OpCapability", "OpExtension", "OpMemoryModel")
-_D3D9_VERSION: Final = r"(?i)(?:\s|;.*\n|//.*\n|#(?!\s*version).*\n|/\*(?s:.*?)\*/)*+[vp]s[._]\d[._]\w"
+_D3D9_VERSION: Final = r"(?i)(?:\s|;.*\n|//.*\n|#(?!\s*version)(?:.*\\\n)*+.*\n|/\*(?s:.*?)\*/)*+[vp]s[._]\d[._]\w"
 _SDL_FUNCTION: Final = r"(?m)(?:^|[;}])[ \t]*function\s+(?:@|\w+\s+\w+\s*\(|\w+\s*\([^()]*\)\s*:)"
 
 
