@@ -14,8 +14,8 @@ def optimised(text, target="spirv", **options):
 @pytest.mark.parametrize("target", ["spirv", "glsl", "essl", "vkglsl", "hlsl", "msl", "wgsl"])
 def test_what_only_dead_code_used_is_reflected_the_same(target):
     text = """layout(binding = 0) uniform U { float a, b; }; layout(binding = 1) uniform sampler2D map;
-    layout(constant_id = 3) const float gain = 2.0;
-    void main() { float unused = texture(map, vec2(x)).x * b * gain; o = a; }"""
+    layout(constant_id = 3) const float gain = 2.0; layout(binding = 2) uniform V { float never_read; };
+    void main() { float unused = texture(map, vec2(x)).x * b * gain; never_read + 1.0; o = a; }"""
     output = optimised(text, target)
     assert output.reflection == shadeloom.compile(START + text, target, stage="frag").reflection
     assert output.statistics["total"] == output.statistics["memory"] == 3

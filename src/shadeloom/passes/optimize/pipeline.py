@@ -16,7 +16,7 @@ from shadeloom.passes.optimize.dead_code import remove_dead_code
 from shadeloom.passes.optimize.faults import hide_faulty_constants
 from shadeloom.passes.optimize.inlining import inline_calls
 from shadeloom.passes.optimize.memory import Globals
-from shadeloom.passes.optimize.mentions import mention_lost_uses, survey_uses
+from shadeloom.passes.optimize.mentions import Mentions
 from shadeloom.passes.optimize.privates import localize_privates
 from shadeloom.passes.optimize.propagation import Propagation
 from shadeloom.passes.optimize.splitting import split_aggregates
@@ -34,7 +34,7 @@ def optimize(module: Module, report: Report, *, fast_math: bool, unroll: str) ->
     knows_rounding = not _has_float_modes(module)
     globals = Globals(module)
     unroller = Unroller(unroll)
-    uses = survey_uses(module)
+    mentions = Mentions(module, len(globals.volatile) > 0)
     inline_calls(module)
     unsettled = module.functions
     for rounds_left in range(_MOST_ROUNDS - 1, -1, -1):
@@ -54,7 +54,7 @@ def optimize(module: Module, report: Report, *, fast_math: bool, unroll: str) ->
         module.functions = [function for function in module.functions if function in reached]
     for function in module.functions:
         hide_faulty_constants(function)
-    mention_lost_uses(module, uses)
+    mentions.add()
     module.is_optimized = True
 
 

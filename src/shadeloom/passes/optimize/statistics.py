@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Final
 
 from shadeloom.ir import ops
-from shadeloom.ir.module import Inst, Module
+from shadeloom.ir.module import Inst, Module, Region
 from shadeloom.ir.op import CONVERGENT, ENDS_REGION
 from shadeloom.ir.walk import instructions
-from shadeloom.passes.optimize.mentions import is_mention
+from shadeloom.passes.optimize.mentions import is_unprinted
 
 _KINDS: Final = ("arithmetic", "composite", "memory", "texture", "atomic", "barrier", "control", "call", "other")
 _OPS_BY_KIND: Final = {
@@ -25,9 +25,9 @@ def count_instructions(module: Module) -> dict[str, int]:
     listed = {name: kind for kind, names in _OPS_BY_KIND.items() for name in names.split()}
     counts = dict.fromkeys(_KINDS, 0)
     for function in module.functions:
-        first = function.body.insts[:1]
-        unprinted = 1 + len(first[0].regions[0].insts) if first and is_mention(first[0]) else 0
-        for inst in instructions(function.body)[unprinted:]:
+        printed = Region()
+        printed.insts = [inst for inst in function.body.insts if not is_unprinted(inst)]
+        for inst in instructions(printed):
             counts[listed.get(inst.op.name) or _kind_of(inst)] += 1
     counts["total"] = sum(counts.values())
     return counts

@@ -15,7 +15,7 @@ from shadeloom.ir.builder import pointee_of
 from shadeloom.ir.module import Function, Inst
 from shadeloom.ir.pointers import root_of
 from shadeloom.passes.optimize.locals import Locals, is_plain_use, path_of
-from shadeloom.passes.optimize.mentions import is_mention
+from shadeloom.passes.optimize.mentions import is_unprinted
 from shadeloom.spirv.tables import decorations, opcodes
 from shadeloom.spirv.writer.code import Code
 from shadeloom.spirv.writer.descriptors import mark_nonuniform
@@ -58,7 +58,7 @@ class Phis:
     def absorb(self, inst: Inst) -> bool:
         """Whether this dealt with the instruction, so that it is not to be written."""
         if inst.regions:
-            return is_mention(inst)
+            return is_unprinted(inst)
         variable = inst if inst.op is ops.VAR else root_of(inst.args[0]) if is_plain_use(inst) else None
         if not isinstance(variable, Inst) or variable not in self._locals.promotable:
             return False
