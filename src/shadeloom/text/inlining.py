@@ -14,13 +14,14 @@ from typing import Final, final
 from shadeloom.ir import ops
 from shadeloom.ir.module import Inst, Region
 from shadeloom.ir.op import CONVERGENT, ENDS_REGION, READS
-from shadeloom.passes.optimize.mentions import is_mention
+from shadeloom.passes.optimize.mentions import is_unprinted
 from shadeloom.text.rules import Rules
 from shadeloom.text.survey import READ_ONLY_SPACES, Survey, memory_of
 from shadeloom.types.constants import Constant
 from shadeloom.types.core import BOOL, VOID, Pointer, Space, Value
 
 _DEEPEST: Final = 24
+_DEEPEST_NAMED: Final = 3  # a value that has a name keeps it, rather than be buried in an expression
 _MOST_COPIES: Final = 64
 _LAZY_OPS: Final = (ops.AND, ops.OR, ops.SELECT)
 _UNSHARED_SPACES: Final = (Space.FUNCTION, Space.PRIVATE, *READ_ONLY_SPACES)
@@ -63,7 +64,7 @@ class Inlining:
         users = self.live_users(inst)
         if not users:
             is_needed = inst.regions or inst.op.effects & ENDS_REGION or survey.has_effects(inst)
-            if is_needed and not is_mention(inst):
+            if is_needed and not is_unprinted(inst):
                 self._sites[inst] = _Site(survey.order[inst])
             return
         site = self._site_among(inst, users)
@@ -99,6 +100,8 @@ class Inlining:
     def _can_move(self, inst: Inst, site: _Site) -> bool:
         survey = self._survey
         if site.depth > _DEEPEST or self._rules.must_name(inst):
+            return False
+        if inst.name and inst.op is not ops.LOAD and not inst.regions and site.depth > _DEEPEST_NAMED:
             return False
         if site.copies > 1 and (site.copies > _MOST_COPIES or not _is_cheap(inst)):
             return False
