@@ -109,7 +109,7 @@ vec3 shade(vec2 pixel) {
     return colour + carried * sky(ray) * 0.5;
 }
 
-// -D SAMPLES=3 smooths the edges with 3 by 3 rays a pixel.
+// -D SAMPLES=2 smooths the edges with 2 by 2 rays a pixel.
 #ifndef SAMPLES
 #define SAMPLES 1
 #endif

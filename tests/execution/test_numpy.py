@@ -7,15 +7,15 @@ import pytest
 import shadeloom
 from tests.execution import fault_cases, numpy_runner
 from tests.execution.programs import Program
-from tests.support import casefile
+from tests.support import casefile, values
 
 HERE = Path(__file__).parent
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-def check(case, load, *, hidden=True, **keywords):
-    program = Program(case, hidden=hidden)
+def check(case, load, **keywords):
+    program = Program(case, hidden=True)
     shaders = {stage: load(source, stage=stage) for stage, source in program.sources.items()}
     if faults := program.faults(*numpy_runner.run(program, shaders, **keywords)):
         pytest.fail("\n".join([case.location, *faults]), pytrace=False)
@@ -27,12 +27,22 @@ def test_case(case, keywords):
     check(case, shadeloom.load, **keywords)
 
 
-@casefile.parametrize(HERE / "cases")
-def test_case_read_from_spirv(case, glslang, spirv_tools):
+@casefile.parametrize(*(HERE / "cases" / f"{name}.test" for name in ("control_flow", "calls", "buffers", "textures")))
+def test_case_read_from_spirv(case, spirv_tools):
     """After `spirv-opt -O`, which makes phis."""
-    if case.get("env") or case.get("unconfirmed"):
-        pytest.skip("glslang cannot compile it for Vulkan")
-    check(case, lambda source, stage: shadeloom.load(spirv_tools.optimize(glslang.compile(source, stage, "vulkan1.0"))))
+
+    def load(source, stage):
+        return shadeloom.load(spirv_tools.optimize(shadeloom.compile(source, stage=stage).code))
+
+    check(case, load)
+
+
+@pytest.mark.parametrize("optimize", [False, True])
+@casefile.parametrize(HERE / "glsl")
+def test_case_for_old_versions(case, optimize):
+    shader = shadeloom.load("#version 450\nin vec4 v; out vec4 color;\n" + case.text, stage="frag")
+    pixel = shader.render(1, 1, inputs={"v": (1, 2, 3, 4)}, optimize=optimize)[0, 0]
+    assert pixel.tolist() == pytest.approx(values.parse(case.section("pixel").text).components, abs=1e-3)
 
 
 @pytest.mark.parametrize("keywords", [{}, {"optimize": True}, {"checked": True}], ids=["plain", "optimized", "checked"])

@@ -101,10 +101,10 @@ def test_each_workgroup_has_its_own_shared_memory():
         sums[me] += other;
     }
     numbers[i] = sums[me];"""
-    numbers = np.random.default_rng(0).integers(0, 100, (1000, 48), np.uint32)
+    numbers = np.random.default_rng(0).integers(0, 100, (2000, 48), np.uint32)
     expected = numbers.cumsum(axis=1)
     shader = load("layout(binding = 0) buffer B { uint numbers[]; }; shared uint sums[48];", body, 48)
-    shader.dispatch(1000, {"B": numbers}, checked=True)
+    shader.dispatch(2000, {"B": numbers}, checked=True)
     assert_array_equal(numbers, expected)
 
 
@@ -113,8 +113,8 @@ def test_atomics_take_turns():
     uint seen = 0, before;
     if (i < 200) do { before = seen; seen = atomicCompSwap(sum, before, before + i); } while (seen != before);"""
     shader = load("layout(binding = 0) buffer B { uint sum, counts[7], places[]; };", body)
-    data, bins = np.zeros(8 + 64 * 600, np.uint32), np.arange(64 * 600) ** 2 % 7
-    shader.dispatch(600, {"B": data})
+    data, bins = np.zeros(8 + 64 * 1100, np.uint32), np.arange(64 * 1100, dtype=np.uint32) ** 2 % 7
+    shader.dispatch(1100, {"B": data})
     assert data[:8].tolist() == [sum(range(200)), *np.bincount(bins, minlength=7)]
     assert_array_equal(np.sort(data[8:][bins == 2]), np.arange(data[3]))
 

@@ -76,7 +76,7 @@ def test_a_toy_gets_its_uniforms():
         1.5,
         7,
     ]
-    assert toy.render(3, 2, uniforms={"iTime": 4})[0, 0].tolist() == [3, 2, 4, 0]
+    assert toy.render(3, 2, uniforms={"iTime": 4, "iResolution": (9, 8)})[0, 0].tolist() == [9, 8, 4, 0]
 
 
 def test_a_picture_stays_upright(tmp_path):
@@ -152,8 +152,8 @@ def test_the_benchmark_compares_like_with_like(stops):
 
 
 def render(tmp_path, source, *arguments):
-    (tmp_path / "shader.frag").write_text(source)
-    return main(["render", str(tmp_path / "shader.frag"), *map(str, arguments)])
+    (tmp_path / "shader.glsl").write_text(source)
+    return main(["render", str(tmp_path / "shader.glsl"), *map(str, arguments)])
 
 
 def test_the_command_writes_a_png(tmp_path, capsys):
@@ -163,6 +163,13 @@ def test_the_command_writes_a_png(tmp_path, capsys):
     with Image.open(tmp_path / "out.PNG") as picture:
         assert_array_equal(picture, NOISE[..., :3])
     assert capsys.readouterr() == ("", "")
+
+
+def test_the_command_takes_a_fragment_shader_and_keeps_its_alpha(tmp_path):
+    source = "#version 330\nin vec2 shade;\nout vec4 c;\nvoid main() { c = vec4(2, -1, shade); }"
+    assert render(tmp_path, source, "-o", tmp_path / "out.png", "--size", "1x1", "--input", "shade=0.2,0.4", "-O") == 0
+    with Image.open(tmp_path / "out.png") as picture:
+        assert picture.getpixel((0, 0)) == (255, 0, 51, 102)
 
 
 def test_the_command_animates(tmp_path):
@@ -185,7 +192,7 @@ def test_the_command_animates(tmp_path):
         (["--time", "nan"], 2, "seconds"),
         (["-o", "out.txt"], 2, ".png"),
         (["--texture", "iChannel0=absent.png"], 1, "cannot read"),
-        (["--checked"], 1, "shader.frag:1:"),
+        (["--checked"], 1, "shader.glsl:1:"),
     ],
 )
 def test_the_command_explains_and_writes_nothing(arguments, status, message, tmp_path, capsys):

@@ -129,9 +129,10 @@ def _measure(width: int, height: int, stops: bool, repeats: int) -> tuple[list[f
         (partial(draw_directly, width, height, stops), time.process_time),
         (partial(_draw_on_llvmpipe, width, height, stops), time.perf_counter),
     ]
-    best, pictures = [math.inf] * len(ways), []
+    best = [math.inf] * len(ways)
+    pictures: list[Array] = []
     for _ in range(repeats):
-        pictures = []
+        pictures.clear()
         for number, (draw, clock) in enumerate(ways):
             start = clock()
             pictures.append(draw())

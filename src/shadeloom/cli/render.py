@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any, Final
 
 from shadeloom.api.options import bad_option
 from shadeloom.api.running import prepared, running
-from shadeloom.api.shader import load_source
+from shadeloom.api.shader import Shader, load_source
 from shadeloom.cli.arguments import add_source_arguments, read_options, settings, source_of
 from shadeloom.cli.console import Console
 from shadeloom.cli.progress import progress_bar
 from shadeloom.cli.writing import protect_inputs, write_output
+from shadeloom.diagnostics import CompileError
 
 if TYPE_CHECKING:
     from shadeloom.run.lanes import Dense
@@ -62,7 +63,7 @@ def run(options: argparse.Namespace, console: Console) -> None:
     constants = _values("--constant", options.constant)
     textures = settings("--texture", "NAME=FILE", options.texture)
     protect_inputs(output, [file, *textures.values()])
-    shader = load_source(source_of(file), options.language, read_options(options))
+    shader = _load(file, options)
     console.show(shader.warnings)
     with running(shader._sources) as report, progress_bar("Rendering") as show:
         module = prepared(shader._module, report, constants, options.optimize)
@@ -72,6 +73,18 @@ def run(options: argparse.Namespace, console: Console) -> None:
         has_alpha = format == "PNG" and not module.is_shadertoy  # the site ignores it, so toys leave anything there
         content = encode_picture(frames, format, has_alpha, 1 / options.fps)
     write_output(output, content, make_folder=False)
+
+
+def _load(file: str, options: argparse.Namespace) -> Shader:
+    """A source that does not show its stage is a fragment shader."""
+    reading = read_options(options)
+    if file != "-" or reading.stage is not None:
+        try:
+            return load_source(source_of(file), options.language, reading)
+        except CompileError as error:
+            if reading.stage is not None or error.diagnostics[0].code != "stage":
+                raise
+    return load_source(source_of(file), options.language, reading.replace(stage="frag"))
 
 
 def _frames(

@@ -93,16 +93,16 @@ def _fma(x: Lane, y: Lane, z: Lane) -> Lane:
 
 
 def _smoothstep(low: Lane, high: Lane, x: Lane) -> Lane:
-    t = _clamp((x - low) / (high - low), 0, 1)
+    t = _clamp((x - low) / (high - low), x.dtype.type(0), x.dtype.type(1))
     return t * t * (3 - 2 * t)
 
 
 def _extreme(choose: np.ufunc, x: Lane, y: Lane) -> Lane:
     """NumPy compares two arrays three times as fast as an array and a scalar."""
-    if varies(x) == varies(y):
+    if type(x) is type(y):
         return choose(x, y)
-    array, scalar = (x, y) if varies(x) else (y, x)
-    result = np.empty_like(array)
+    array, scalar = (x, y) if type(x) is np.ndarray else (y, x)
+    result = np.empty(len(array), array.dtype)
     result.fill(scalar)
     return choose(array, result, out=result)
 
@@ -126,7 +126,7 @@ def _or(x: Lane, y: Lane) -> Lane:
 
 def _subtract(x: Lane, y: Lane) -> Lane:
     """Vectors are often moved along one axis only."""
-    return x if type(y) is not np.ndarray and y == 0 and not np.signbit(y) else x - y
+    return x if type(y) is not np.ndarray and not y and math.copysign(1, y) > 0 else x - y
 
 
 # Of a NaN and a number, `min`, `max` and `clamp` choose the number, as graphics processors do.

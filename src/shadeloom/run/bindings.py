@@ -80,16 +80,12 @@ class Bindings:
             for target in self._names.get(name, []):
                 variable, type = target.variable, target.type
                 is_plain = without_arrays(type).is_numeric and variable.space is not Space.STORAGE
-                if is_plain and variable.initializer is None and self._shapes.count(type) <= len(numbers):
+                if is_plain and not _has_initial_value(variable, name) and self._shapes.count(type) <= len(numbers):
                     shape = target.pointee.shape(self._shapes)
-                    self._write(
-                        target,
-                        shape,
-                        [np.array(x).astype(dtype)[()] for x, (dtype, _) in zip(numbers, shape.leaves, strict=False)],
-                    )
+                    self._write(target, shape, shape.fit(numbers))
 
     def give(self, what: str, values: Any) -> None:
-        """`what` is "uniform", "buffer" or "texture". It only words the errors."""
+        """`what` is "uniform", "buffer" or "texture". It words errors, and settles a name that fits several."""
         if values is not None and not isinstance(values, Mapping):
             raise BadArgument(f"{what}s must be a mapping from names to values, not {type(values).__name__}")
         for name, value in (values or {}).items():
@@ -226,14 +222,13 @@ class Bindings:
         data = np.asarray(array).ravel("K" if array.flags.f_contiguous else "C").view(np.uint8)
         return data if target.variable.space in (Space.STORAGE, Space.COUNTER) else data.copy()
 
-    def _write(self, target: _Target, shape: Shape, leaves: list[Any]) -> None:
+    def _write(self, target: _Target, shape: Shape, leaves: Sequence[Any]) -> None:
         variable, offset = target.variable, target.offset
         if variable.space in BUFFER_SPACES:
             if variable in self._program.survey.written:
                 name = without_arrays(variable.pointee).name
-                raise BadArgument(
-                    f"the shader writes the buffer '{name}'", f"give all of it, as buffers={{'{name}': array}}"
-                )
+                hint = f"give all of it, as buffers={{'{name}': array}}"
+                raise BadArgument(f"the shader writes the buffer '{name}'", hint)
             memory, offset = self._block(variable, offset // BLOCK_STRIDE), offset % BLOCK_STRIDE
             end = offset + self._shapes.byte_size(target.type, target.pointee.spacing)
         else:
@@ -248,10 +243,9 @@ class Bindings:
         blocks, block = self._blocks.setdefault(variable, {}), without_arrays(variable.pointee)
         if number not in blocks:
             blocks[number] = Memory(np.zeros(_check_size(variable, self._shapes.byte_size(block)), np.uint8))
+            whole = _Target(variable, Pointee(block, True))
             for index, field in enumerate(block.fields if isinstance(block, Struct) else []):
-                self._initialize(
-                    blocks[number], self._part(_Target(variable, Pointee(block, True)), index), field.default
-                )
+                self._initialize(blocks[number], self._part(whole, index), field.default)
         return blocks[number]
 
     def _loose(self, variable: Variable) -> Memory:
@@ -296,6 +290,13 @@ class Bindings:
                 raise _missing("buffer", "buffers", variable, f"{name}[{number}]" if is_element else name)
         members = [self._block(variable, number) for number in range(count)]
         return Place(members[0] if block is variable.pointee else Blocks(members))
+
+
+def _has_initial_value(variable: Variable, name: str) -> bool:
+    block = variable.pointee
+    if isinstance(block, Struct) and name in block.indices:
+        return block.fields[block.indices[name]].default is not None
+    return variable.initializer is not None
 
 
 def _numbers_of(variable: Variable) -> tuple[int, int]:

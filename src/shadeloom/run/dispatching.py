@@ -12,7 +12,7 @@ import numpy as np
 from shadeloom.diagnostics import Report
 from shadeloom.ir.module import Module, Stage, default_of
 from shadeloom.run.faults import BadArgument
-from shadeloom.run.lanes import Dense, Lane, at_lane
+from shadeloom.run.lanes import Dense, Lane, at_lane, varies
 from shadeloom.run.launch import Launch, Settings, entry_point
 from shadeloom.run.subgroups import subgroup_built_ins
 
@@ -33,6 +33,8 @@ def dispatch(module: Module, report: Report, groups: Any, settings: Settings) ->
     for first in range(0, total, per_tile):
         numbers = np.arange(first, min(first + per_tile, total))
         built_ins = _built_ins(numbers, counts, sizes)
+        if launch.has_subgroup_inputs:
+            built_ins |= subgroup_built_ins(built_ins["LocalInvocationIndex"][0], cohort)
         machine = launch.start(bindings, len(numbers) * cohort, launch.built_in_inputs(built_ins), cohort)
         launch.run(machine, partial(_describe, built_ins["GlobalInvocationId"]))
 
@@ -55,8 +57,8 @@ def _coordinates(numbers: Dense, sizes: list[int]) -> list[Lane]:
 def _built_ins(groups: Dense, counts: list[int], sizes: list[int]) -> dict[str, list[Lane]]:
     cohort = math.prod(sizes)
     index = np.tile(np.arange(cohort), len(groups))
-    group = [at_lane(id, np.arange(len(index)) // cohort) for id in _coordinates(groups, counts)]
-    local = _coordinates(index, sizes)
+    group = [id.repeat(cohort) if varies(id) else id for id in _coordinates(groups, counts)]
+    local = [np.tile(id, len(groups)) if varies(id) else id for id in _coordinates(index[:cohort], sizes)]
     return {
         "NumWorkgroups": list(counts),
         "WorkgroupSize": list(sizes),
@@ -64,7 +66,6 @@ def _built_ins(groups: Dense, counts: list[int], sizes: list[int]) -> dict[str, 
         "LocalInvocationId": local,
         "LocalInvocationIndex": [index],
         "GlobalInvocationId": [outer * size + inner for outer, size, inner in zip(group, sizes, local, strict=True)],
-        **subgroup_built_ins(index, cohort),
     }
 
 

@@ -60,7 +60,7 @@ def numbers_of(value: Any, dtype: DType, what: str) -> Dense:
     except ValueError:
         raise BadArgument(f"the parts of {what} differ in size") from None
     if given.dtype.kind not in "biuf":
-        raise BadArgument(f"{what} needs numbers, not {type(value).__name__}")
+        raise BadArgument(f"{what} needs numbers of at most 64 bits, not this {type(value).__name__}")
     if dtype.kind in "iu" and given.dtype != dtype and given.dtype.kind != "b":
         bits = 8 * dtype.itemsize
         exact = given if given.dtype.kind != "f" else given.astype(np.float64)

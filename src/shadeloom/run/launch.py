@@ -22,7 +22,7 @@ from shadeloom.types.core import Space, Type
 _DEFAULT_BUDGET: Final = 10_000_000
 
 # Long enough to hide the cost of a call into NumPy, and short enough for a few arrays to stay in the cache.
-_TILE_LANES: Final = 32_768
+_TILE_LANES: Final = 65_536
 _TILE_LEAVES: Final = 1 << 24  # in the variables of all its lanes
 _OWN_SPACES: Final = (Space.PRIVATE, Space.INPUT, Space.OUTPUT, Space.WORKGROUP)
 
@@ -55,13 +55,13 @@ class Launch:
         self.program = Program(functions, report, checked, self.finds_unset_reads)
         self._functions = functions
         self._module = module
-        self._shares_outputs = any(
-            each.stage is Stage.TESC and each.function in functions for each in module.entry_points
-        )
+        stages = [entry.stage for entry in module.entry_points if entry.function in functions]
+        self._shares_outputs = Stage.TESC in stages
         self._own = [variable for variable in self.program.variables if variable.space in _OWN_SPACES]
         self._zeros = {
             each: self.program.reserve(each.pointee, each.pos, self._sharers(each, cohort)) for each in self._own
         }
+        self.has_subgroup_inputs = any("Subgroup" in each.decorations.builtin for each in self._own)
         self._starts = {variable: self._initial_value(variable) for variable in self._own}
         self.tile_lanes = max(min(_TILE_LANES, _TILE_LEAVES // max(self.program.leaves_per_lane, 1)), 1)
 
@@ -104,10 +104,7 @@ class Launch:
             raise
 
     def as_value(self, type: Type, leaves: Sequence[Lane]) -> Parts:
-        """With the type's own dtypes. Leaves that are missing are zero."""
-        zeros = self.program.shapes.of(type).zeros
-        given = [np.asarray(leaf).astype(zero.dtype)[()] for leaf, zero in zip(leaves, zeros, strict=False)]
-        return (*given, *zeros[len(given) :])
+        return self.program.shapes.of(type).fit(leaves)
 
     def built_in_inputs(self, values: Mapping[str, Sequence[Lane]]) -> dict[Variable, Parts]:
         inputs = [each for each in self._own if each.space is Space.INPUT and each.decorations.builtin in values]

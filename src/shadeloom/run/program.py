@@ -11,8 +11,10 @@ from contextlib import contextmanager
 from typing import Any, Final, TypeAlias
 
 from shadeloom.diagnostics import Report
+from shadeloom.ir import ops
 from shadeloom.ir.module import Function, Inst, Region, Variable, default_of
 from shadeloom.ir.op import Op
+from shadeloom.ir.walk import instructions
 from shadeloom.run import arithmetic, atomics, composites, control, lookups, memory, stages, subgroups, vectors
 from shadeloom.run.checks import Checks
 from shadeloom.run.lanes import Parts
@@ -21,7 +23,7 @@ from shadeloom.run.shapes import Shapes
 from shadeloom.run.storage import MOST_LEAVES_IN_CELL
 from shadeloom.run.survey import MOVES, Survey
 from shadeloom.types.constants import ForeignConstant
-from shadeloom.types.core import HAS_NO_CONSTANTS, Kind, Pointer, Space, Type, Value
+from shadeloom.types.core import HAS_ENCODED_FLOAT, HAS_NO_CONSTANTS, Kind, Pointer, Space, Struct, Type, Value
 
 Builders: TypeAlias = dict[Op, Callable[["Program", Inst], Step]]
 
@@ -29,8 +31,8 @@ _MOST_LEAVES_IN_VALUE: Final = 1 << 16
 _MOST_LEAVES_IN_VARIABLE: Final = 1 << 24
 _SPACES: Final = frozenset(
     [
-        *(Space.PRIVATE, Space.INPUT, Space.OUTPUT, Space.WORKGROUP),
-        *(Space.UNIFORM, Space.STORAGE, Space.PUSH_CONSTANT, Space.LOOSE, Space.COUNTER),
+        *(Space.FUNCTION, Space.PRIVATE, Space.INPUT, Space.OUTPUT, Space.WORKGROUP),
+        *(Space.UNIFORM, Space.STORAGE, Space.PUSH_CONSTANT, Space.LOOSE, Space.COUNTER, Space.TEXEL),
     ]
 )
 
@@ -55,6 +57,7 @@ class Program:
         self.is_convergent = any(each.is_convergent for each in needs)
         reached = {value: None for each in needs for value in each.inputs}
         self.variables = [value for value in reached if isinstance(value, Variable)]
+        self._refuse_what_cannot_run()
         self.checks = Checks(self, finds_unset_reads) if checked else None
         for function in self.survey.functions:  # each comes after those that it calls
             self.function, self._free = function, []
@@ -63,9 +66,6 @@ class Program:
                 self.slot(parameter)
         for variable in self.variables:
             self.slot(variable)
-            if variable.space not in _SPACES or variable.pointee.contents & HAS_NO_CONSTANTS:
-                self.refuse(variable.pos, f"the variable '{variable.name}'")
-        report.finish()
 
     def slot(self, value: Value) -> int:
         if value not in self._slots:
@@ -73,8 +73,6 @@ class Program:
             known = default_of(value)
             if known is not None:
                 self._check_size(known.type, _MOST_LEAVES_IN_VALUE, self.function.pos, "value")
-            elif isinstance(value, ForeignConstant):
-                self.refuse(self.function.pos, f"a constant of type {value.type.name}")
             self.initial_slots.append(() if known is None else self.shapes.parts_of(known))
         return self._slots[value]
 
@@ -83,9 +81,6 @@ class Program:
         leaves = self._check_size(type, _MOST_LEAVES_IN_VARIABLE, pos, "variable")
         self.leaves_per_lane += leaves // sharers
         return self.shapes.of(type).zeros if leaves <= MOST_LEAVES_IN_CELL else None
-
-    def refuse(self, pos: int, what: str) -> None:
-        self._report.unsupported("cannot-run", pos, f"the executor cannot run {what}")
 
     @contextmanager
     def inside(self, owner: Inst) -> Iterator[None]:
@@ -141,18 +136,27 @@ class Program:
         if not isinstance(inst.type, Pointer):
             leaves = self._check_size(inst.type, _MOST_LEAVES_IN_VALUE, inst.pos, "value")
             self.leaves_per_lane += leaves if leaves > MOST_LEAVES_IN_CELL else 0
-        step = self._build(inst)
+        step = BUILDERS[inst.op](self, inst)
         if inst.regions:
             self._free += dead
-        return step
-
-    def _build(self, inst: Inst) -> Step:
-        builder = BUILDERS.get(inst.op)
-        if builder is None or any(_is_beyond_numbers(value.type) for value in [inst, *inst.args]):
-            self.refuse(inst.pos, f"'{inst.foreign[0].name if inst.foreign and builder is None else inst.op.name}'")
-            return lambda machine: None
-        step = builder(self, inst)
         return step if self.checks is None else self.checks.around(inst, step)
+
+    def _refuse_what_cannot_run(self) -> None:
+        for function in self.survey.functions:
+            self._refuse_values(function.pos, [function, *function.parameters])
+            for inst in instructions(function.body):
+                if inst.op in BUILDERS:
+                    self._refuse_values(inst.pos, [inst, *inst.args])
+                else:
+                    name = inst.foreign[0].name if inst.op in (ops.FOREIGN, ops.FOREIGN_END) else inst.op.name
+                    self._report.unsupported("cannot-run", inst.pos, f"the executor cannot run '{name}'")
+        self._report.finish()
+
+    def _refuse_values(self, pos: int, values: list[Value]) -> None:
+        for value in values:
+            if _is_unsupported(value.type) or isinstance(value, ForeignConstant):
+                self._report.unsupported("cannot-run", pos, f"the executor cannot run code that uses {value.type.name}")
+                return
 
     def _check_size(self, type: Type, limit: int, pos: int, what: str) -> int:
         leaves = self.shapes.count(type)
@@ -161,10 +165,12 @@ class Program:
         return leaves
 
 
-def _is_beyond_numbers(type: Type) -> bool:
-    if isinstance(type, Pointer):
-        return type.space is Space.PHYSICAL
-    return type.contents & HAS_NO_CONSTANTS != 0
+def _is_unsupported(type: Type) -> bool:
+    """Blocks in workgroup memory are among these, since they overlap."""
+    if not isinstance(type, Pointer):
+        return type.contents & (HAS_NO_CONSTANTS | HAS_ENCODED_FLOAT) != 0
+    is_shared_block = type.space is Space.WORKGROUP and isinstance(type.pointee, Struct) and type.pointee.is_block
+    return type.space not in _SPACES or is_shared_block or _is_unsupported(type.pointee)
 
 
 def _componentwise(program: Program, inst: Inst) -> Step:

@@ -45,7 +45,7 @@ class Renderer:
     def __init__(self, module: Module, report: Report, size: tuple[Any, Any], inputs: Any, settings: Settings) -> None:
         self._entry = entry_point(module, Stage.FRAG, report, "render")
         self._width, self._height = _checked_size(*size)
-        self._settings = _without_unused_channels(module, settings) if module.is_shadertoy else settings
+        self._settings = _for_toy(module, settings) if module.is_shadertoy else settings
         self._launch = Launch(module, [self._entry.function], report, settings.checked)
         self._is_bottom_up = "OriginLowerLeft" in self._entry.modes
         self._is_shadertoy = module.is_shadertoy
@@ -95,7 +95,7 @@ class Renderer:
     def _draw_tile(self, bindings: Bindings, tile: Dense, left: int, top: int) -> None:
         height, width = tile.shape[:2]
         has_quads = self._launch.program.is_convergent
-        y, x = _quads(width, height) if has_quads else np.divmod(np.arange(width * height), width)
+        y, x = _quads(width, height) if has_quads else np.indices((height, width), np.int32).reshape(2, -1)
         is_outside = (x >= width) | (y >= height)
         x, y = x + left, y + top
         machine = self._launch.start(bindings, len(x), self._inputs(x, y, is_outside), _QUAD if has_quads else 1)
@@ -141,7 +141,7 @@ class Renderer:
                 "PointCoord": uv,
                 "SamplePosition": [0.5, 0.5],
                 "SampleMask": [1],
-                **subgroup_built_ins(y % 2 * 2 + x % 2, _QUAD),
+                **(subgroup_built_ins(y % 2 * 2 + x % 2, _QUAD) if self._launch.has_subgroup_inputs else {}),
             }
         )
         for variable in self._launch.program.variables:
@@ -149,16 +149,16 @@ class Renderer:
                 given = self._given.get(variable, {})
                 leaves: list[Lane] = []
                 for name, type in _named_parts(variable):
-                    leaves += (
-                        [_at(leaf, x, y) for leaf in given[name]]
-                        if name in given
-                        else _made_up(name, type, uv, self._launch)
-                    )
+                    if name in given:
+                        leaves += [_at(leaf, x, y) for leaf in given[name]]
+                    else:
+                        leaves += _made_up(name, type, uv, self._launch.program.shapes.count(type))
                 inputs[variable] = self._launch.as_value(variable.pointee, leaves)
         return inputs | {
-            variable: self._launch.as_value(variable.pointee, [_at(leaf, x, y) for leaf in given[variable.name]])
+            variable: self._launch.as_value(variable.pointee, [_at(leaf, x, y) for leaf in leaves])
             for variable, given in self._given.items()
             if variable.decorations.builtin
+            for leaves in given.values()
         }
 
     def _given_inputs(self, inputs: Any) -> dict[Variable, dict[str, list[Dense]]]:
@@ -183,24 +183,25 @@ class Renderer:
         if leaf.ndim == 0:
             return leaf
         size = (self._height, self._width)
-        if leaf.ndim > 2 or any(
-            side not in (1, wanted) for side, wanted in zip(leaf.shape[::-1], size[::-1], strict=False)
-        ):
+        sides = zip(leaf.shape[::-1], size[::-1], strict=False)
+        if leaf.ndim > 2 or any(side not in (1, wanted) for side, wanted in sides):
             raise BadArgument(f"the input {key!r} needs one value, or one for each of {size} pixels, not {leaf.shape}")
         rows = np.broadcast_to(leaf, size)[:: -1 if self._is_bottom_up else 1]
-        return (
-            np.pad(rows, (0, 1), "reflect", reflect_type="odd")
-            if rows.dtype.kind == "f"
-            else np.pad(rows, (0, 1), "edge")
-        )
+        if rows.dtype.kind != "f":
+            return np.pad(rows, (0, 1), "edge")
+        return np.pad(rows, (0, 1), "reflect", reflect_type="odd")  # which carries the slope on
 
 
-def _without_unused_channels(module: Module, settings: Settings) -> Settings:
-    """A toy declares only the channels that it reads."""
-    if not isinstance(settings.textures, Mapping):
-        return settings
-    unused = set(_CHANNELS) - {variable.name for variable in module.variables}
-    return replace(settings, textures={name: each for name, each in settings.textures.items() if name not in unused})
+def _for_toy(module: Module, settings: Settings) -> Settings:
+    """A toy declares only the channels that it reads, and its size and its mouse may be given as just X and Y."""
+    uniforms, textures = settings.uniforms, settings.textures
+    if isinstance(textures, Mapping):
+        unused = set(_CHANNELS) - {variable.name for variable in module.variables}
+        textures = {name: each for name, each in textures.items() if name not in unused}
+    for name in ("iResolution", "iMouse") if isinstance(uniforms, Mapping) else ():
+        if isinstance(uniforms.get(name), list | tuple | np.ndarray) and np.shape(uniforms[name]) == (2,):
+            uniforms = {**uniforms, name: dict(enumerate(uniforms[name]))}
+    return replace(settings, uniforms=uniforms, textures=textures)
 
 
 def _checked_size(width: Any, height: Any) -> tuple[int, int]:
@@ -223,7 +224,7 @@ def _even_share(whole: int, about: int) -> int:
 
 def _quads(width: int, height: int) -> tuple[Dense, Dense]:
     """The Y and X of each lane."""
-    row, column, down, across = np.indices(((height + 1) // 2, (width + 1) // 2, 2, 2)).reshape(4, -1)
+    row, column, down, across = np.indices(((height + 1) // 2, (width + 1) // 2, 2, 2), np.int32).reshape(4, -1)
     return 2 * row + down, 2 * column + across
 
 
@@ -243,9 +244,9 @@ def _at(leaf: Dense, x: Dense, y: Dense) -> Lane:
     return leaf[y, x] if leaf.ndim else leaf[()]
 
 
-def _made_up(name: str, type: Type, uv: list[Lane], launch: Launch) -> list[Lane]:
+def _made_up(name: str, type: Type, uv: list[Lane], count: int) -> list[Lane]:
     """What a quad that fills the picture would plausibly pass on: white, a normal that faces us, or (u, v, 0, 1)."""
-    element, count = without_arrays(type), launch.program.shapes.count(type)
+    element = without_arrays(type)
     if element.kind is not Kind.FLOAT or element.is_matrix:
         return [0] * count
     plausible = [1] * 4 if _COLOUR_NAME.search(name) or element.is_scalar else [*uv, 0, 1]

@@ -5,11 +5,12 @@ In a buffer, offsets count bytes and follow the type's layout. Everywhere else t
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, Final, TypeAlias
 
 import numpy as np
 
-from shadeloom.run.lanes import Parts
+from shadeloom.run.lanes import Lane, Parts
 from shadeloom.types.constants import Constant
 from shadeloom.types.core import Array, Kind, Matrix, Struct, Type, part_count, part_type
 
@@ -41,6 +42,11 @@ class Shape:
         self.leaves = leaves
         self.count = len(leaves)
         self.zeros: Parts = tuple([dtype.type(0) for dtype, _ in leaves])
+
+    def fit(self, numbers: Sequence[Lane]) -> Parts:
+        """As a value with these dtypes. Leaves that are missing are zero, and those that are spare are dropped."""
+        given = [np.asarray(leaf).astype(zero.dtype)[()] for leaf, zero in zip(numbers, self.zeros, strict=False)]
+        return (*given, *self.zeros[len(given) :])
 
 
 class Shapes:

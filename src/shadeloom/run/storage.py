@@ -36,6 +36,8 @@ class Cell:
     def load(self, offset: Lane, shape: Shape, mask: Mask) -> Parts:
         if type(offset) is int:
             return self.parts[offset : offset + shape.count]
+        if not any(map(varies, self.parts)):
+            return tuple([self._table(dtype).take(offset + leaf) for dtype, leaf in shape.leaves])
         found = shape.zeros
         for start, lanes in distinct(offset, mask):
             found = merge(lanes, self.parts[start : start + shape.count], found)
@@ -48,6 +50,9 @@ class Cell:
             return
         old, end = self.parts, offset + shape.count
         self.parts = old[:offset] + (value if mask is ALL else merge(mask, value, old[offset:end])) + old[end:]
+
+    def _table(self, dtype: DType) -> Dense:
+        return np.array([leaf if leaf.dtype == dtype else 0 for leaf in self.parts], dtype)
 
 
 class Memory:
