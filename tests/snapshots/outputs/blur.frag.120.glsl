@@ -15,7 +15,9 @@ vec3 tap(sampler2D image, int step) {
 
 vec3 round_even_vec3(vec3 x) {
     vec3 below = floor(x);
-    return below + clamp(sign(x - below - 0.5) + fract(below * 0.5) * 2.0, 0.0, 1.0);
+    vec3 rest = x - below;
+    vec3 odd = fract(below * 0.5) * 2.0;
+    return below + clamp(sign(rest - 0.5) + odd, 0.0, 1.0);
 }
 
 void main() {
