@@ -113,9 +113,10 @@ def test_mipmaps_are_made_and_blended():
 
 def test_each_lane_chooses_its_texture_and_a_cube_has_no_seams():
     body = "colour = vec4(texture(maps[int(gl_FragCoord.x)], vec2(0)).r, texture(sky, vec3(1, 1, 0)).r, 0, 0);"
+    body += "colour.b = texture(sky, vec3(1)).r;"
     textures = {"maps": [[[5.0]], [[6.0]]], "sky": np.arange(6.0)[:, None, None] * np.ones((2, 2))}
     picture = load("uniform sampler2D maps[2]; uniform samplerCube sky;", body).render(3, 1, textures=textures)
-    assert picture[0, :, :2].tolist() == [[5, 1], [6, 1], [0, 1]]
+    assert picture[0, :, :3].tolist() == [[5, 1, 2], [6, 1, 2], [0, 1, 2]]
 
 
 @pytest.mark.parametrize(

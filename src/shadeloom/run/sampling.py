@@ -60,6 +60,15 @@ def _wrap(mode: str, index: Lane, size: Lane) -> Lane:
     return _clip(index, size - 1)
 
 
+def _without_cube_corners(texels: list[Dense], places: list[list[tuple[Lane, Lane]]], size: Lane) -> list[Dense]:
+    """Only three texels meet at a corner of a cube. Their mean stands in for the fourth."""
+    total = texels[0] + texels[1] + texels[2] + texels[3]
+    return [
+        select(((x < 0) | (x >= size)) & ((y < 0) | (y >= size)), (total - texel) / 3, texel)
+        for texel, ((x, _), (y, _)) in zip(texels, places, strict=True)
+    ]
+
+
 class Lookup:
     """One read of a texture by all lanes. `reference` is a depth to compare with."""
 
@@ -142,6 +151,8 @@ class Lookup:
         for near, far in zip(nears, fars, strict=True):
             corners = [[*corner, tap] for corner in corners for tap in (near, far)]
         texels = [self._read(pyramid, level, corner) for corner in corners]
+        if self._is_cube:
+            texels = _without_cube_corners(texels, corners, pyramid.sizes[0, level])
         for fraction in reversed(fractions):
             texels = [a + (b - a) * fraction for a, b in zip(texels[::2], texels[1::2], strict=True)]
         return texels[0]
