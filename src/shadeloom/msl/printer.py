@@ -115,7 +115,7 @@ class MslPrinter(Printer):
     def _place(self, access: Inst) -> Expr:
         root, indices = chain_of(access)
         base, type = self.named(root), pointee_of(root)
-        if isinstance(root, Variable) and root.space in (*BUFFERS, Space.LOOSE) and isinstance(type, Array):
+        if isinstance(root, Variable) and root.space in {*BUFFERS, Space.LOOSE} and isinstance(type, Array):
             element = super().path(base, type, indices[:1]).text + (f".{TABLE_MEMBER}" if root in self._tables else "")
             base = Expr(element if root.space is Space.LOOSE else f"(*{element})")
             type, indices = type.element, indices[1:]

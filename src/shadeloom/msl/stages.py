@@ -59,7 +59,7 @@ _IS_HELPER: Final = intrinsic("simd_is_helper_thread()", READS)
 class Interface(Hooks):
     """Wraps the entry point when it is made. `interpolants` has the inputs that the code interpolates itself."""
 
-    required = ("Position",)
+    required: tuple[str, ...] = ("Position",)
     keeps_unused_inputs = False
     clears_outputs = True
 

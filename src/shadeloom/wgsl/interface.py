@@ -106,7 +106,7 @@ def _shows_when_tests_run(module: Module) -> bool:
 
 @final
 class _Hooks(Hooks):
-    required = ("Position",)
+    required: tuple[str, ...] = ("Position",)
     keeps_unused_inputs = False
 
     def __init__(self, report: Report) -> None:

@@ -199,7 +199,7 @@ def _check_needs(root: Node, pos: int, seen: set[Node], target: Target) -> None:
             _check_type(node.type, pos, target)
         elif isinstance(node, SpecOp) and not is_const_expression(node):
             target.refuse(pos, f"'{node.op.name}' in the length of an array")
-        elif isinstance(node, SpecOp) and node.op in (*_BIT_OPERATORS, ops.REM, ops.FLOOR_MOD):
+        elif isinstance(node, SpecOp) and (node.op in _BIT_OPERATORS or node.op in (ops.REM, ops.FLOOR_MOD)):
             target.need(MODERN, pos, f"'{node.op.name}' on a specialisation constant")
 
 

@@ -56,7 +56,7 @@ def stage_layouts(module: Module, target: Target) -> list[str]:
     if entry.stage in _STAGES:
         target.need(_STAGES[entry.stage], pos, f"a {STAGE_NAMES[entry.stage]} shader")
     for mode in modes:
-        if mode not in (*_TESSELLATION, *_PRIMITIVES, *_STRIPS, *_DEPTHS, *_OTHER_MODES.split()):
+        if mode not in {*_TESSELLATION, *_PRIMITIVES, *_STRIPS, *_DEPTHS, *_OTHER_MODES.split()}:
             target.refuse(pos, f"the execution mode {mode}")
     if entry.stage is Stage.FRAG:
         return _fragment_layouts(module, target)
