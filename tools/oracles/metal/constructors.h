@@ -1,4 +1,6 @@
 // In Metal a vector's type is also its constructor. A macro with brackets leaves the name alone elsewhere.
+// It would take `float2 (&a)[4]` for a call, so this is put before that bracket.
+#define STAND_IN_NO_CALL
 
 #define bool2(...) stand_in::construct<bool2>(__VA_ARGS__)
 #define bool3(...) stand_in::construct<bool3>(__VA_ARGS__)

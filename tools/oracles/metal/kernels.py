@@ -10,6 +10,7 @@ from tools.oracles.metal import rules
 
 _FUNCTION_CONSTANT = re.compile(r"^constant (\w+) (\w+) \[\[function_constant\((\d+)\)\]\];", re.MULTILINE)
 _THREADGROUP_VARIABLE = re.compile(r"^( +)threadgroup (?=[^&*\n]*;)", re.MULTILINE)
+_ARRAY_REFERENCE = re.compile(r"(\w+) (?=\(&\w+\)\[)")
 _BUFFER_SLOTS = 31
 _SLACK = 64  # Bytes that stay readable after a buffer, and that let it start on a boundary of its own.
 _SECONDS = 20
@@ -44,6 +45,7 @@ def as_cpp(code: str, constants: dict[int, bytes] | None = None) -> str:
 
     code = _FUNCTION_CONSTANT.sub(define, code)
     code = re.sub(r"\bis_function_constant_defined\((\w+)\)", r"\1_is_defined", code)
+    code = _ARRAY_REFERENCE.sub(r"\1 STAND_IN_NO_CALL ", code)
     return _THREADGROUP_VARIABLE.sub(r"\1static ", code)
 
 
