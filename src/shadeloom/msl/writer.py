@@ -50,6 +50,7 @@ def write_msl(module: Module, report: Report, *, version: str | None) -> Written
     interface = Interface(module, metal)
     lower_arithmetic(module)
     for function in module.functions:
+        expand_spec_ops(function.body)  # Lowering makes new ones.
         wrap_integers(function)
         end_function(function)
     prune(module)
