@@ -18,7 +18,7 @@ from tests.support import casefile
 
 _RULES = Path(__file__).parent / "rules"
 _MARKER = re.compile(r"// (error|warning): ([a-z-]+)(!?)")
-_STAGES = ("vert", "tesc", "tese", "geom", "frag", "comp")
+_STAGES = ("vert", "tesc", "tese", "geom", "frag", "comp", "task", "mesh", "rgen", "rchit", "rmiss")
 
 
 def _setting(case):

@@ -6,6 +6,15 @@ from typing import Any
 
 import vulkan as vk
 
+# Those that bring commands. Lavapipe runs the shaders of the others without being told.
+_EXTENSIONS = (
+    "VK_EXT_mesh_shader",
+    "VK_KHR_acceleration_structure",
+    "VK_KHR_deferred_host_operations",
+    "VK_KHR_ray_query",
+    "VK_KHR_ray_tracing_pipeline",
+)
+
 
 @cache
 def open_device() -> Any:
@@ -22,7 +31,14 @@ def open_device() -> Any:
     features = vk.VkPhysicalDeviceFeatures2(pNext=features_11)
     vk.lib.vkGetPhysicalDeviceFeatures2(physical, vk.ffi.addressof(features))
     queue = vk.VkDeviceQueueCreateInfo(queueFamilyIndex=0, pQueuePriorities=[1.0])
-    return vk.vkCreateDevice(physical, vk.VkDeviceCreateInfo(pNext=features, pQueueCreateInfos=[queue]), None)
+    offered = {extension.extensionName for extension in vk.vkEnumerateDeviceExtensionProperties(physical, None)}
+    extensions = [name for name in _EXTENSIONS if name in offered]
+    description = vk.VkDeviceCreateInfo(pNext=features, pQueueCreateInfos=[queue], ppEnabledExtensionNames=extensions)
+    return vk.vkCreateDevice(physical, description, None)
+
+
+def extension_function(name: str) -> Any:
+    return vk.vkGetDeviceProcAddr(open_device(), name)
 
 
 def constant(prefix: str, name: str) -> int:

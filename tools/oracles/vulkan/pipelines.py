@@ -6,9 +6,12 @@ from typing import Any
 
 import vulkan as vk
 
+from tools.oracles.feature_jobs import Trace
 from tools.oracles.jobs import Dispatch, Draw, Image, Job, Result
-from tools.oracles.vulkan.device import Recording, constant
-from tools.oracles.vulkan.resources import GENERAL, Bindings, bind, level_region, make_buffer, make_image
+from tools.oracles.vulkan.buffers import make_buffer
+from tools.oracles.vulkan.device import Recording, constant, extension_function
+from tools.oracles.vulkan.rays import launch, ray_pipeline
+from tools.oracles.vulkan.resources import GENERAL, Bindings, bind, level_region, make_image
 
 _STAGES = {
     "vert": vk.VK_SHADER_STAGE_VERTEX_BIT,
@@ -17,6 +20,13 @@ _STAGES = {
     "geom": vk.VK_SHADER_STAGE_GEOMETRY_BIT,
     "frag": vk.VK_SHADER_STAGE_FRAGMENT_BIT,
     "comp": vk.VK_SHADER_STAGE_COMPUTE_BIT,
+    "task": vk.VK_SHADER_STAGE_TASK_BIT_EXT,
+    "mesh": vk.VK_SHADER_STAGE_MESH_BIT_EXT,
+    "rgen": vk.VK_SHADER_STAGE_RAYGEN_BIT_KHR,
+    "rahit": vk.VK_SHADER_STAGE_ANY_HIT_BIT_KHR,
+    "rchit": vk.VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR,
+    "rmiss": vk.VK_SHADER_STAGE_MISS_BIT_KHR,
+    "rcall": vk.VK_SHADER_STAGE_CALLABLE_BIT_KHR,
 }
 _RGBA32F = vk.VK_FORMAT_R32G32B32A32_SFLOAT
 
@@ -25,7 +35,9 @@ def run(job: Dispatch | Draw) -> Result:
     with Recording() as recording:
         bindings = bind(recording, job)
         picture = b""
-        if isinstance(job, Dispatch):
+        if isinstance(job, Trace):
+            _trace(recording, job, bindings)
+        elif isinstance(job, Dispatch):
             _dispatch(recording, job, bindings)
         else:
             picture = _draw(recording, job, bindings)
@@ -41,6 +53,12 @@ def _dispatch(recording: Recording, job: Dispatch, bindings: Bindings) -> None:
     pipeline = vk.vkCreateComputePipelines(recording.device, None, 1, [description], None)[0]
     _use(recording, job, bindings, pipeline, vk.VK_PIPELINE_BIND_POINT_COMPUTE)
     vk.vkCmdDispatch(recording.commands, *job.groups)
+
+
+def _trace(recording: Recording, job: Trace, bindings: Bindings) -> None:
+    pipeline = ray_pipeline(recording, dict(zip(job.stages, _stages(recording, job), strict=True)), bindings.layout)
+    _use(recording, job, bindings, pipeline, vk.lib.VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR)
+    launch(recording, pipeline, list(job.stages), job.groups)
 
 
 def _draw(recording: Recording, job: Draw, bindings: Bindings) -> Any:
@@ -61,7 +79,10 @@ def _draw(recording: Recording, job: Draw, bindings: Bindings) -> Any:
         vk.vkCmdBindVertexBuffers(recording.commands, location, 1, [buffer], [0])
     begin = vk.VkRenderPassBeginInfo(renderPass=render_pass, framebuffer=framebuffer, renderArea=area)
     vk.vkCmdBeginRenderPass(recording.commands, begin, vk.VK_SUBPASS_CONTENTS_INLINE)
-    vk.vkCmdDraw(recording.commands, job.vertices, job.instances, 0, 0)
+    if "mesh" in job.stages:
+        extension_function("vkCmdDrawMeshTasksEXT")(recording.commands, 1, 1, 1)
+    else:
+        vk.vkCmdDraw(recording.commands, job.vertices, job.instances, 0, 0)
     vk.vkCmdEndRenderPass(recording.commands)
     recording.barrier()
     readback, picture = make_buffer(recording, blank.levels[0])

@@ -6,11 +6,13 @@ from typing import Any
 
 import vulkan as vk
 
+from tools.oracles.feature_jobs import AddressedBuffer, Scene
 from tools.oracles.jobs import Buffer, Image, Job, Resource, Sampler, Slot
+from tools.oracles.vulkan.buffers import address_of, make_buffer
 from tools.oracles.vulkan.device import Recording, constant
+from tools.oracles.vulkan.rays import describe_scene
 
 GENERAL = vk.VK_IMAGE_LAYOUT_GENERAL
-_EVERY_BUFFER_USAGE = 0xFF
 _FORMATS = {
     "rgba32f": vk.VK_FORMAT_R32G32B32A32_SFLOAT,
     "rgba32i": vk.VK_FORMAT_R32G32B32A32_SINT,
@@ -40,8 +42,12 @@ def bind(recording: Recording, job: Job) -> Bindings:
     sets = list(vk.vkAllocateDescriptorSets(recording.device, request))
     contents = {}
     for slot, resource in job.resources.items():
-        if isinstance(resource, Buffer):
+        if isinstance(resource, Scene):
+            description = describe_scene(recording)
+        elif isinstance(resource, Buffer):
             buffer, contents[slot] = make_buffer(recording, resource.data)
+            if isinstance(resource, AddressedBuffer):
+                contents[slot][:8] = address_of(recording, buffer).to_bytes(8, "little")
             description = _describe_buffer(recording, resource, buffer)
         else:
             description = {"pImageInfo": [_describe_image(recording, resource)]}
@@ -57,16 +63,6 @@ def bind(recording: Recording, job: Job) -> Bindings:
     pushed = vk.VkPushConstantRange(stageFlags=vk.VK_SHADER_STAGE_ALL, size=128)
     layout = recording.create("PipelineLayout", pSetLayouts=layouts, pPushConstantRanges=[pushed])
     return Bindings(layout, sets, contents)
-
-
-def make_buffer(recording: Recording, data: bytes) -> tuple[Any, Any]:
-    """Return a buffer that holds `data`, and its mapped memory."""
-    buffer = recording.create("Buffer", size=len(data), usage=_EVERY_BUFFER_USAGE)
-    memory = recording.allocate(vk.vkGetBufferMemoryRequirements(recording.device, buffer).size)
-    vk.vkBindBufferMemory(recording.device, buffer, memory, 0)
-    mapped = vk.vkMapMemory(recording.device, memory, 0, len(data), 0)
-    mapped[:] = data
-    return buffer, mapped
 
 
 def make_image(recording: Recording, spec: Image, usage: int) -> tuple[Any, Any]:
@@ -116,6 +112,8 @@ def _aspect(spec: Image) -> int:
 def _descriptor_type(resource: Resource) -> int:
     if isinstance(resource, Sampler):
         name = "sampler"
+    elif isinstance(resource, Scene):
+        name = "acceleration_structure_khr"
     elif isinstance(resource, Buffer):
         name = f"{resource.kind}_buffer"
     else:

@@ -11,7 +11,7 @@ from shadeloom.diagnostics import NO_POS, Report
 from shadeloom.ir.module import Module, Stage, Variable
 from shadeloom.passes.resources.locations import needs_location
 from shadeloom.types.core import Space, Struct, without_arrays
-from shadeloom.types.decorations import UNSET
+from shadeloom.types.decorations import IN_HEAP, UNSET
 from shadeloom.types.foreign import CAPABILITY
 
 _ERROR_CODE: Final = "wrong-api"
@@ -56,6 +56,7 @@ def _resource_problem(variable: Variable) -> str:
     if space is Space.LOOSE and (isinstance(type, Struct) or not type.contains_opaque):
         return "Vulkan has no uniforms outside blocks, but for images and samplers"
     is_bound = space is Space.LOOSE or space is Space.UNIFORM or space is Space.STORAGE
-    if is_bound and (variable.decorations.set == UNSET or variable.decorations.binding == UNSET):
+    given = variable.decorations
+    if is_bound and not given.flags & IN_HEAP and (given.set == UNSET or given.binding == UNSET):
         return "Vulkan needs a descriptor set and a binding for each resource"
     return ""

@@ -10,7 +10,7 @@ from typing import Final, final
 
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder, all_constant, is_constant
-from shadeloom.ir.module import Function, Inst, Module, Region
+from shadeloom.ir.module import Function, Inst, Module, Region, Variable
 from shadeloom.ir.op import Op
 from shadeloom.ir.signatures import Mismatch, result_type
 from shadeloom.passes.recast import Recasts
@@ -64,6 +64,8 @@ class Body:
         self.last: Inst | None = None  # the latest instruction that is no mere cast
         self.passes_parts = False  # whether a call has taken a pointer to a part of something
         self.matching_types: set[tuple[Type, Type]] = set()  # for OpCopyLogical
+        self.heaps: dict[tuple[Space, Type, int], Variable] = {}  # by what a descriptor heap is taken for
+
         self._access_types: dict[tuple[object, ...], Type] = {}
         self._checked: set[tuple[object, ...]] = set()
 

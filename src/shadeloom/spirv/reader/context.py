@@ -30,6 +30,8 @@ class Context:
         self.values: dict[int, Value] = {}
         self.undefined: set[int] = set()  # the results of OpUndef
 
+        self.set_aside: set[int] = set()  # what describes a descriptor heap, or points into one without a type
+
     def fail(self, message: str) -> NoReturn:
         self.report.stop(ERROR_CODE, self.pos, message)
 
@@ -55,6 +57,8 @@ class Context:
         found = self.definitions.get(id)
         if found is None:
             self.fail(f"%{id} is not defined")
+        if id in self.set_aside or found.type_id in self.set_aside:
+            self.refuse(f"this release cannot use an {found.row.name} in this way")
         self.fail(f"%{id}, an {found.row.name}, is not {wanted} that can be used here")
 
     def definition(self, id: int, opcode: int, wanted: str) -> Instruction:

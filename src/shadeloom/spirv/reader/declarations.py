@@ -116,6 +116,12 @@ def _declare(body: Body, constants: Constants, inst: Instruction) -> None:
     context.pos = inst.pos
     name = inst.row.name
     context.check_capability(inst.row)
+    if "DescriptorHeapEXT" in context.capabilities:
+        from shadeloom.spirv.extended.lift_heaps import describes_heap
+
+        if describes_heap(body, inst):
+            context.set_aside.add(inst.result_id)
+            return
     if inst.opcode == opcodes.VARIABLE:
         _variable(body, inst)
     elif name.startswith("OpType"):

@@ -64,6 +64,8 @@ def _entry_point(context: Context, inst: Instruction) -> EntryPoint:
     if model in _VENDOR_STAGES:
         entry.foreign = (Foreign(EXECUTION_MODEL, [words[0]]),)
     for id in dict.fromkeys(words[string_end(words, 2) :]):
+        if id in context.set_aside:
+            continue
         variable = context.values.get(id)
         if not isinstance(variable, Variable):
             context.wrong_id(id, "a global variable")

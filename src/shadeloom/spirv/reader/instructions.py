@@ -51,9 +51,17 @@ def _lift_feature(body: Body, inst: Instruction) -> Value | None:
     return lift_or_carry(body, inst)
 
 
+def _lift_heap_use(body: Body, inst: Instruction) -> Value | None:
+    from shadeloom.spirv.extended.lift_heaps import lift_heap_use
+
+    return lift_heap_use(body, inst)
+
+
 def _lifters() -> dict[int, _Lifter]:
     groups: list[tuple[_Lifter, list[int]]] = [
         (_lift_extended, [opcodes.EXT_INST]),
+        (_lift_heap_use, [opcodes.UNTYPED_ACCESS_CHAIN_KHR, opcodes.UNTYPED_ARRAY_LENGTH_KHR]),
+        (_lift_heap_use, [opcodes.BUFFER_POINTER_EXT]),
         (arithmetic.lift_conversion, list(arithmetic.CONVERSIONS)),
         (arithmetic.lift_bitcast, [opcodes.BITCAST]),
         (arithmetic.lift_wide, [opcodes.I_ADD_CARRY, opcodes.I_SUB_BORROW]),
@@ -103,6 +111,9 @@ def lift(body: Body, inst: Instruction) -> None:
         problem = str(mismatch)
     if problem:
         if inst.opcode in _NEVER_FOREIGN or not _works_on_foreign_types(body, inst):
+            if body.heaps:
+                body.context.refuse(f"this release gives each pointer into a descriptor heap one type, and {problem}")
+
             body.context.fail(problem)
         del insts[start:]
         value = _lift_feature(body, inst)

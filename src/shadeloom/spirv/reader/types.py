@@ -265,6 +265,10 @@ class Types:
         is_storage = space is Space.UNIFORM and notes.is_buffer_block
         return pointer(Space.STORAGE if is_storage else space, arrayed_like(self._with_layout(inner, None), plain))
 
+    def block(self, id: int) -> Type:
+        self.context.type(self.context.definition(id, opcodes.TYPE_STRUCT, "a block").result_id)
+        return self._with_layout(id, None)
+
     def describes(self, id: int, address: Pointer) -> bool:
         """Whether a pointer type can be that of an address, as far as it says what the address does."""
         declared = self.context.definition(id, opcodes.TYPE_POINTER, "a pointer type").words
