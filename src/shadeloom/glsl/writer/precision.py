@@ -32,6 +32,8 @@ _MOVES: Final = frozenset(
 _NARROW_RESULTS: Final = frozenset(
     [ops.BIT_COUNT, ops.FIND_LSB, ops.FIND_MSB, ops.UNPACK_HALF_2X16, ops.UNPACK_UNORM_4X8, ops.UNPACK_SNORM_4X8]
 )
+# How many of its first operands give an op its precision, if not all.
+_DECIDING: Final = {ops.SHL: 1, ops.SHR: 1, ops.EXTRACT_DYNAMIC: 1, ops.BITFIELD_EXTRACT: 1, ops.BITFIELD_INSERT: 2}
 
 
 def widen_operands(module: Module, target: Target) -> set[Inst]:
@@ -93,11 +95,16 @@ def _is_relaxed_place(address: Value) -> bool:
     return isinstance(address, Inst | Parameter) and address.flags & RELAXED != 0
 
 
+def _yielded(choice: Inst) -> list[Value]:
+    return [arg for region in choice.regions for last in region.insts[-1:] for arg in last.args]
+
+
 @final
 class _Widening:
     def __init__(self) -> None:
         self.copies: set[Inst] = set()
         self._narrow: set[Value] = set()  # what may be printed as an expression of less than high precision
+        self._unqualified: set[Value] = set()  # what may be printed with no precision, as are `int(b)` and `1 << n`
 
     def visit(self, region: Region) -> None:
         builder = Builder(region)
@@ -115,6 +122,8 @@ class _Widening:
                 inst.args[inst.args.index(narrow)] = wide
             if self._is_narrow_result(inst) or (narrow is not None and inst.op in _MOVES):
                 self._narrow.add(inst)
+            elif self._is_unqualified_result(inst):
+                self._unqualified.add(inst)
             region.insts.append(inst)
 
     def _is_narrow(self, value: Value) -> bool:
@@ -122,9 +131,21 @@ class _Widening:
 
     def _narrow_operand(self, inst: Inst) -> Value | None:
         """The first operand that has a precision, if all that have one are narrow."""
-        operands = inst.args[:1] if inst.op in (ops.SHL, ops.SHR, ops.EXTRACT_DYNAMIC) else inst.args
-        qualified = [arg for arg in operands if isinstance(arg, Inst | Parameter) and arg.type.is_numeric]
+        qualified = self._qualified(inst.args[: _DECIDING.get(inst.op, len(inst.args))])
+        if not qualified and inst.op in (ops.BITFIELD_EXTRACT, ops.BITFIELD_INSERT):
+            return inst.args[0]  # Mesa takes the bits of a literal to be mediump
         return qualified[0] if qualified and all(self._is_narrow(arg) for arg in qualified) else None
+
+    def _qualified(self, operands: list[Value]) -> list[Value]:
+        computed = [arg for arg in operands if isinstance(arg, Inst | Parameter) and arg.type.is_numeric]
+        return [arg for arg in computed if arg not in self._unqualified]
+
+    def _is_unqualified_result(self, inst: Inst) -> bool:
+        if inst.op is ops.IF:
+            return not self._qualified(_yielded(inst))
+        if inst.op.fold is None or (inst.op is ops.EXTRACT and not inst.args[0].type.is_numeric):
+            return False
+        return not self._qualified(inst.args[: _DECIDING.get(inst.op, len(inst.args))])
 
     def _is_narrow_result(self, inst: Inst) -> bool:
         if inst.flags & RELAXED or inst.op in _NARROW_RESULTS:
@@ -134,9 +155,7 @@ class _Widening:
         if inst.op is ops.EXTRACT:
             return _is_relaxed_member(inst.args[0].type, list(inst.literals))
         if inst.op is ops.IF:
-            return any(
-                self._is_narrow(arg) for region in inst.regions for last in region.insts[-1:] for arg in last.args
-            )
+            return any(self._is_narrow(arg) for arg in _yielded(inst))
         if inst.op is ops.CALL:
             return isinstance(inst.args[0], Function) and inst.args[0].flags & RELAXED != 0
         return len(inst.args) > 0 and inst.args[0].type.contains_opaque and self._is_narrow(inst.args[0])
