@@ -1,11 +1,14 @@
 """Programs that use features, and how they run on lavapipe. `features/README.md` gives what they add to the format."""
 
+import atexit
 from dataclasses import replace
+from functools import cache
 
 from tests.execution import vulkan_runner
 from tests.execution.programs import BUFFER_WORDS, Program
 from tests.support import spirv_interface
-from tools.oracles import lavapipe
+from tools.child import Child
+from tools.oracles import lavapipe, spirv_val
 from tools.oracles.feature_jobs import AddressedBuffer, Scene, Trace
 from tools.oracles.jobs import Buffer, Slot
 
@@ -42,8 +45,22 @@ def run(program, modules):
             elif variable.storage != "input":
                 job.resources[slot] = (AddressedBuffer if name == "Memory" else Buffer)(data, variable.storage)
                 slots[name] = slot
-    result = lavapipe.run(job)
+    result = _run_with_scene(job) if Scene() in job.resources.values() else lavapipe.run(job)
     buffers = {name: result.buffers[slot] for name, slot in slots.items()}
     if "Memory" in buffers:
         buffers["Memory"] = bytes(8) + buffers["Memory"][8:]
     return buffers, result.pixels
+
+
+def _run_with_scene(job):
+    for code in job.stages.values():
+        assert spirv_val.validate(code, "auto") is None
+    return _patient_child().call("tools.oracles.vulkan.pipelines:run", job)
+
+
+@cache
+def _patient_child():
+    """Lavapipe compiles the shaders that build a scene on first use, which takes minutes on a busy machine."""
+    child = Child(lavapipe.environment(), seconds=300)
+    atexit.register(child.close)
+    return child

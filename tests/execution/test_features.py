@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import pytest
-
 import shadeloom
 from tests.execution import feature_runner
 from tests.execution.feature_runner import FeatureProgram
@@ -21,8 +19,6 @@ def faults(case, compile, *, hidden=True):
 
 @casefile.parametrize(CASES)
 def test_case(case, compiler, lavapipe):
-    if compiler.is_reference and case.get("unconfirmed"):
-        pytest.skip(case.section("unconfirmed").text.strip())
     assert faults(case, compiler.compile) == []
 
 
@@ -37,7 +33,6 @@ def test_case_folded_and_optimised(case, lavapipe):
 @casefile.parametrize(CASES)
 def test_case_read_from_spirv(case, glslang, lavapipe):
     def compile(source, stage, env):
-        writer = shadeloom.compile(source, stage=stage).code if case.get("unconfirmed") else None
-        return shadeloom.compile(writer or glslang.compile(source, stage, env)).code
+        return shadeloom.compile(glslang.compile(source, stage, env)).code
 
     assert faults(case, compile) == []
