@@ -52,6 +52,10 @@ class Substitution:
     def struct(self, old: Struct, fields: list[Field], plain: Struct | None) -> Struct:
         return Struct(self.name(old.name), fields, old.is_block, plain)
 
+    def reference(self, old: Reference) -> Type:
+        """If this gives a reference, that is told later what it leads to."""
+        return Reference(self.name(old.name))
+
     def constant(self, old: Constant, type: Type, items: list[Constant]) -> Constant:
         """An array or a struct."""
         return Constant(type, [], items)
@@ -132,7 +136,7 @@ class Substitution:
         if isinstance(old, ForeignType):
             return ForeignType(old.name)
         if isinstance(old, Reference):
-            return Reference(self.name(old.name))
+            return self.reference(old)
         if isinstance(old, CooperativeMatrix):
             return cooperative_matrix(old.element, tuple([self._size(size) for size in old.shape]))
         if isinstance(old, Struct):
