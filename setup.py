@@ -6,6 +6,9 @@ machine with no working C compiler. Everything else about the package is in pypr
 
 import os
 import platform
+import re
+import runpy
+import subprocess
 import sys
 import sysconfig
 import tempfile
@@ -19,74 +22,55 @@ from setuptools.errors import BaseError, CCompilerError
 
 PACKAGE = Path("src", "shadeloom")
 ORDER_PLUGIN = Path("tools", "import_order.py")
-HOT_PACKAGES = ["diagnostics", "types", "ir", "preprocess", "passes", "glsl", "spirv"]
-# Of the other packages. A dialect inherits from a compiled class.
-HOT_MODULES = ["d3d9/assembler.py", "sdl/dialect.py"]
+LEAN_C = Path("tools", "lean_c.py")
 
-# These stay uncompiled. A hot module may use their classes, but not inherit from them.
-COLD_MODULES = [
-    "*/__init__.py",
-    # Public classes, which must pickle and be subclassed.
-    "diagnostics/errors.py",
-    "diagnostics/message.py",
-    # Uncompiled classes inherit from it.
-    "passes/resources/move.py",
-    # Run once for each source.
-    "diagnostics/cursor.py",
-    "diagnostics/disk.py",
-    "diagnostics/opening.py",
-    "diagnostics/saving.py",
-    # Run only when there is something to report.
-    "diagnostics/excerpts.py",
-    "diagnostics/render.py",
-    "diagnostics/spelling.py",
-    # The IR's text form, which translation does not use, and its signatures, whose verdicts are remembered.
-    "ir/features.py",
-    "ir/parser.py",
-    "ir/printer.py",
-    "ir/text/*",
-    "ir/signatures/*",
-    # SPIR-V's text form and public classes.
-    "spirv/text/*",
-    "spirv/public/*",
-    "types/encoded_floats.py",
-    "types/public/*",
-    # Run only when an option asks for them.
-    "glsl/shadertoy.py",
-    "glsl/extended/*",
-    "spirv/extended/*",
-    "passes/conventions.py",
-    "passes/link/*",
-    "passes/resource_arrays.py",
-    "passes/optimize/algebra_table.py",
-    "passes/optimize/statistics.py",
-    "passes/zero_variables.py",
-    "passes/specialize*.py",
-    "passes/strip.py",
-    "passes/substitute.py",
-    "spirv/strip.py",
-    # Used only by the text targets, whose own packages are not compiled either.
-    "glsl/writer/*",
-    "passes/combine_samplers.py",
-    "passes/depth_textures.py",
-    "passes/fallthrough.py",
-    "passes/padding*.py",
-    "passes/plain_uniforms.py",
-    "passes/polyfills/*",
-    "passes/projection.py",
-    "passes/prune.py",
-    "passes/raw_buffers.py",
-    "passes/split_samplers.py",
-    "passes/stage_io/*",
-    "passes/switch_ifs.py",
-    # Tables. mypyc still copies their `Final` numbers into the compiled code that uses them.
-    "glsl/builtins/*_table.py",
-    "spirv/tables/*",
-]
+# The install must stay under three minutes on two cores, so only what a profile shows to matter is compiled. A class
+# can inherit from a compiled one only if it is compiled too, and the other way round.
+
+# Compiled, but for COLD_MODULES.
+HOT_PACKAGES = ["diagnostics", "types", "ir", "preprocess", "passes", "text", "glsl", "spirv", "d3d9"]
+COLD_MODULES = """
+    */__init__.py
+    diagnostics/{cursor,disk,errors,excerpts,message,opening,render,saving,spelling}.py
+    types/{encoded_floats.py,public/*}
+    ir/{features.py,parser.py,printer.py,signatures/extended.py,text/*}
+    passes/{combine_samplers,conventions,elements,padding,projection,raw_buffers,recast,resource_arrays,same}.py
+    passes/{specialize*,strip,substitute,switch_ifs,zero_variables}.py
+    passes/{link/*,optimize/algebra_table.py,optimize/statistics.py,polyfills/*,stage_io/values.py}
+    glsl/{builtins/*_table.py,extended/*,shadertoy.py,writer/*}
+    spirv/{extended/*,public/*,strip.py,tables/*,text/*}
+    d3d9/{disassembler.py,effects/*}
+"""
+# Compiled, whatever the above say.
+HOT_MODULES = """
+    passes/link/edges.py
+    reflect/{declared,notes,written}.py
+    glsl/writer/{aggregates,arithmetic,bindings,blocks,calls,checks,code,definitions,lowering,naming,shader}.py
+    glsl/writer/{stage_variables,target,variables}.py
+    hlsl/{buffers,built_ins,declarations,flow,fxc,interface,literals,printer,refusals,rules,semantics}.py
+    hlsl/{type_names,words,writer}.py
+    msl/{arrays,declarations,function_constants,gaps,printer,ranges,refusals,reserved,slots,stages,textures}.py
+    msl/{type_names,usage,writer}.py
+    wgsl/{barriers,buffers,constant_hazards,declarations,flow,interface,limits,printer,refusals,resources,writer}.py
+    sdl/dialect.py
+"""
+
+# Not the strict ones: only what mypyc cannot compile should stop an install. No hot module uses what is skipped.
+MYPY_SETTINGS = """
+[mypy]
+follow_imports = silent
+plugins = {plugin}
+
+[mypy-shadeloom.api.*,shadeloom.project.*,numpy.*,rich.*]
+follow_imports = skip
+follow_imports_for_stubs = true
+"""
 
 # Fusing a multiply and an add would fold constants differently from the uncompiled build. And a warning that only a
 # newer C compiler gives must not stop an install.
-UNIX_FLAGS = ["-ffp-contract=off", "-Wno-error"]
+UNIX_FLAGS = ["-ffp-contract=off", "-w"]
+# These passes take half of GCC's time, and find next to nothing in code that mostly calls the interpreter.
+GCC_FLAGS = [f"-fno-{name}" for name in "tree-pta tree-dominator-opts tree-fre thread-jumps dse tree-dse".split()]
 
 
 class ParallelBuild(build_ext):
@@ -101,22 +85,39 @@ class ParallelBuild(build_ext):
             batches = pool.map(lambda source: compile_in_turn([source], **options), largest_first)
             return [path for batch in batches for path in batch]
 
-        if self.compiler.compiler_type == "unix":
+        if self.compiler.compiler_type == "unix" and self.extensions:
+            library, *shims = self.extensions
+            runpy.run_path(str(LEAN_C))["rearrange"](library, shims)
+            flags = UNIX_FLAGS + (GCC_FLAGS if self.accepts(GCC_FLAGS) else [])
             for extension in self.extensions:
-                extension.extra_compile_args = [*extension.extra_compile_args, *UNIX_FLAGS]
+                extension.extra_compile_args = [*extension.extra_compile_args, *flags]
             self.compiler.compile = compile_in_parallel
             self.parallel = jobs
         with ThreadPoolExecutor(jobs) as pool:
             super().build_extensions()
 
+    def accepts(self, flags):
+        command = [*self.compiler.compiler_so, *flags, "-Werror", "-fsyntax-only", "-x", "c", os.devnull]
+        return subprocess.run(command, capture_output=True).returncode == 0
+
+
+def patterns(table):
+    """Each word is a pattern, or with `{a,b}` in it several."""
+    for word in table.split():
+        start, *rest = re.split("[{}]", word)
+        yield from [f"{start}{choice}{rest[1]}" for choice in rest[0].split(",")] if rest else [word]
+
 
 def hot_modules():
-    paths = sorted(path for package in HOT_PACKAGES for path in (PACKAGE / package).rglob("*.py"))
-    paths += sorted(path for pattern in HOT_MODULES for path in PACKAGE.glob(pattern))
+    def is_listed(name, table):
+        return any(fnmatch(name, pattern) for pattern in patterns(table))
+
+    names = sorted(path.relative_to(PACKAGE).as_posix() for path in PACKAGE.rglob("*.py"))
     return [
-        str(path)
-        for path in paths
-        if not any(fnmatch(path.relative_to(PACKAGE).as_posix(), pattern) for pattern in COLD_MODULES)
+        str(PACKAGE / name)
+        for name in names
+        if is_listed(name, HOT_MODULES)
+        or (name.partition("/")[0] in HOT_PACKAGES and not is_listed(name, COLD_MODULES))
     ]
 
 
@@ -148,8 +149,8 @@ def extensions(scratch):
         return []
     from mypyc.build import mypycify
 
-    settings = scratch / "mypy.ini"  # Not the strict ones: only what mypyc cannot compile should stop an install.
-    settings.write_text(f"[mypy]\nfollow_imports = silent\nplugins = {ORDER_PLUGIN.resolve()}\n", encoding="utf-8")
+    settings = scratch / "mypy.ini"
+    settings.write_text(MYPY_SETTINGS.format(plugin=ORDER_PLUGIN.resolve()), encoding="utf-8")
     return mypycify(
         [f"--config-file={settings}", f"--cache-dir={scratch / 'mypy'}", *hot_modules()],
         group_name="shadeloom",  # In one group, calls between modules are direct.

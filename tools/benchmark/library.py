@@ -39,14 +39,17 @@ def measure(row: Row, repeats: int) -> Timing | str:
     options = row.options
     with closing(shaderc.Compilation(row.path, row.stage, row.env, row.defines, row.include_dirs)) as peer:
         try:
-            peer.run()
-            ours()
+            return Timing(row, *best_times(ours, peer.run, repeats))
         except Refused:
             return "shaderc"
         except shadeloom.Error:
             return "shadeloom"
-        turns = [(_seconds(ours), _seconds(peer.run)) for _ in range(repeats)]
-    return Timing(row, min(turn[0] for turn in turns), min(turn[1] for turn in turns))
+
+
+def best_times(ours: Callable[[], object], peer: Callable[[], object], repeats: int) -> tuple[float, float]:
+    """In seconds of this thread's CPU time, after a turn each to warm up."""
+    _, *turns = [(_seconds(peer), _seconds(ours)) for _ in range(repeats + 1)]
+    return min(turn[1] for turn in turns), min(turn[0] for turn in turns)
 
 
 def summary(timings: Sequence[Timing]) -> str:
@@ -80,6 +83,6 @@ def slowest(timings: Sequence[Timing], count: int) -> str:
 
 
 def _seconds(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
+    start = time.thread_time()
     action()
-    return time.perf_counter() - start
+    return time.thread_time() - start

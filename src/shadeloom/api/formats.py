@@ -26,7 +26,14 @@ _SDL_FUNCTION: Final = r"(?m)(?:^|[;}])[ \t]*function\s+(?:@|\w+\s+\w+\s*\(|\w+\
 
 def _lazy(name: str, **fixed: object) -> Callable[..., Any]:
     module, _, function = f"shadeloom.{name}".partition(":")
-    return lambda *arguments, **keywords: getattr(import_module(module), function)(*arguments, **keywords, **fixed)
+    found: Callable[..., Any] | None = None
+
+    def call(*arguments: object, **keywords: object) -> Any:
+        nonlocal found
+        found = found or getattr(import_module(module), function)
+        return found(*arguments, **keywords, **fixed)
+
+    return call
 
 
 class Language:

@@ -75,14 +75,11 @@ class ReadOptions(_Options):
         self.stage = None if stage is None else short_stage_name(stage)
         self.entry = entry
         self.env = _choice("environment", env, ENVS)
-        self.defines = {name: _macro_text(name, value) for name, value in _items("defines", defines)}
-        self.include_dirs = _folders(include_dirs or ())
+        self.defines = {name: _macro_text(name, each) for name, each in _items("defines", defines)} if defines else {}
+        self.include_dirs = _folders(include_dirs) if include_dirs else []
         self.include_roots = None if include_roots is None else _folders(include_roots)
         self.header = None if header is None else open_source(header, "<header>")
-        self.sampler_types = {
-            _sampler_number(register): _choice("sampler type", str(type).lower(), SAMPLER_TYPES)
-            for register, type in _items("sampler_types", sampler_types)
-        }
+        self.sampler_types = _sampler_types(sampler_types) if sampler_types else {}
         self.library = library
         self.forced_version: tuple[int, str] | None = None  # GLSL's version and profile, whatever `#version` says
         self.disk: Disk | None = None  # in place of the real one
@@ -115,10 +112,10 @@ class WriteOptions(_Options):
         if debug and strip:
             raise bad_option("debug information cannot be both added and stripped")
         self.optimize = bool(optimize)
-        self.fast_math = _stages(fast_math)
+        self.fast_math = _stages(fast_math) if fast_math else ()
         self.unroll = _choice("way to unroll", unroll, UNROLLING)
         self.warn_unset = _choice("mode of warn_unset", warn_unset or ("default" if optimize else "never"), WARN_UNSET)
-        self.constants = constant_values(constants)
+        self.constants = constant_values(constants) if constants else {}
         self.preset = None if preset is None else _choice("preset", preset, PRESETS)
         self.debug = debug
         self.strip = strip
@@ -126,9 +123,7 @@ class WriteOptions(_Options):
         self.depth_range = None if depth_range is None else _choice("depth range", depth_range, DEPTH_RANGES)
         self.half_pixel = half_pixel
         self.alpha_test = None if alpha_test is None else _choice("alpha test", alpha_test, COMPARISONS)
-        self.attribute_swizzles = {
-            str(name): _swizzle(swizzle) for name, swizzle in _items("attribute_swizzles", attribute_swizzles)
-        }
+        self.attribute_swizzles = _swizzles(attribute_swizzles) if attribute_swizzles else {}
         self.statistics = statistics
         self.spirv_version: int | None = None  # a minor version, in place of that of the environment
 
@@ -157,8 +152,15 @@ def _stages(chosen: bool | str | Iterable[str]) -> tuple[str, ...]:
     if isinstance(chosen, str):
         chosen = True if chosen == "all" else chosen.split(",")
     if not isinstance(chosen, Iterable):
-        return STAGES if chosen else ()
+        return STAGES
     return tuple(sorted({short_stage_name(stage) for stage in chosen}))
+
+
+def _sampler_types(given: SamplerTypes) -> dict[int, str]:
+    return {
+        _sampler_number(register): _choice("sampler type", str(type).lower(), SAMPLER_TYPES)
+        for register, type in _items("sampler_types", given)
+    }
 
 
 def _sampler_number(register: object) -> int:
@@ -168,10 +170,12 @@ def _sampler_number(register: object) -> int:
     return int(digits)
 
 
-def _swizzle(swizzle: object) -> str:
-    if not isinstance(swizzle, str) or len(swizzle) != 4 or (swizzle.strip("xyzw") and swizzle.strip("rgba")):
-        raise bad_option(f"{swizzle!r} is no swizzle", "write four letters, such as 'bgra' or 'zyxw'")
-    return swizzle
+def _swizzles(given: Mapping[str, str]) -> dict[str, str]:
+    swizzles = {str(name): swizzle for name, swizzle in _items("attribute_swizzles", given)}
+    for swizzle in swizzles.values():
+        if not isinstance(swizzle, str) or len(swizzle) != 4 or (swizzle.strip("xyzw") and swizzle.strip("rgba")):
+            raise bad_option(f"{swizzle!r} is no swizzle", "write four letters, such as 'bgra' or 'zyxw'")
+    return swizzles
 
 
 def constant_values(constants: Mapping[Any, Any] | None) -> dict[int | str, float]:
@@ -203,7 +207,11 @@ def is_name(text: object) -> bool:
 
 
 def short_stage_name(stage: str) -> str:
-    short = STAGE_NAMES.get(str(stage).lower().replace("_", "").replace("-", "").replace(" ", ""))
+    short = (
+        stage
+        if stage in STAGES
+        else STAGE_NAMES.get(str(stage).lower().replace("_", "").replace("-", "").replace(" ", ""))
+    )
     if short is None:
         raise unknown_choice("stage", stage, STAGES)
     return short

@@ -361,12 +361,16 @@ def load_source(
 
 
 def load_input(opened: Input, options: ReadOptions) -> Shader:
-    read = LANGUAGES[opened.language].read
     with COMPILE_SETTINGS:
-        shader = Shader(read(opened, options), opened.report.sources, options.env, opened.report.finish())
+        shader = _read(opened, options)
     if opened.language == "glsl" and not options.library:
-        shader._read_library = lambda: read(opened.again(), options.replace(library=True))
+        shader._read_library = lambda: _read(opened.again(), options.replace(library=True))._module
     return shader
+
+
+def _read(opened: Input, options: ReadOptions) -> Shader:
+    module = LANGUAGES[opened.language].read(opened, options)
+    return Shader(module, opened.report.sources, options.env, opened.report.finish())
 
 
 def load_shader_or_functions(source: Source | StandardInput, language: str | None, options: ReadOptions) -> Shader:
@@ -404,7 +408,7 @@ def compile_source(
 
 def compile_input(opened: Input, options: ReadOptions, target: Target, writing: WriteOptions) -> Output:
     with COMPILE_SETTINGS:
-        shader = load_input(opened, options)
+        shader = _read(opened, options)
         return shader._write(shader._module, target, writing)
 
 

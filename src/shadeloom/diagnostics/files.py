@@ -7,13 +7,14 @@ the byte of a backslash, which at the end of a comment would swallow the next li
 
 import errno
 import os
-import stat
 from typing import Final, NoReturn
 
 from shadeloom.diagnostics.limits import MAX_INPUT_BYTES
 from shadeloom.diagnostics.report import Report
 
 _CHUNK_BYTES: Final = 1 << 16
+# Without O_NONBLOCK, opening a pipe that nobody writes to would wait for ever.
+_OPEN_FLAGS: Final[int] = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 _SHIFT_JIS_LEAD_BYTES: Final = bytes(range(0x81, 0xA0))
 
 
@@ -21,19 +22,11 @@ def read_file(path: str, report: Report, pos: int) -> bytes:
     """Read a whole file or pipe. Raises OSError if that cannot be done, and stops the compile if it is too large."""
     if "\0" in path:
         raise OSError(errno.EINVAL, "the name holds a null character")
-    # Without O_NONBLOCK, opening a pipe that nobody writes to would wait for ever.
-    no_wait: int = getattr(os, "O_NONBLOCK", 0)
-    binary: int = getattr(os, "O_BINARY", 0)
-    descriptor = os.open(path, os.O_RDONLY | no_wait | binary)
+    descriptor = os.open(path, _OPEN_FLAGS)
     try:
-        status = os.fstat(descriptor)
-        if stat.S_ISDIR(status.st_mode):
-            raise OSError(errno.EISDIR, "it is a folder")
-        if stat.S_ISFIFO(status.st_mode) and no_wait:
-            os.set_blocking(descriptor, True)
-        if status.st_size > MAX_INPUT_BYTES:
-            refuse_large_input(path, report, pos)
         return read_descriptor(descriptor, path, report, pos)
+    except IsADirectoryError:
+        raise OSError(errno.EISDIR, "it is a folder") from None
     finally:
         os.close(descriptor)
 
@@ -43,7 +36,11 @@ def read_descriptor(descriptor: int, name: str, report: Report, pos: int) -> byt
     chunks: list[bytes] = []
     size = 0
     while True:
-        chunk = os.read(descriptor, _CHUNK_BYTES)
+        try:
+            chunk = os.read(descriptor, _CHUNK_BYTES)
+        except BlockingIOError:  # a pipe whose writer is slow
+            os.set_blocking(descriptor, True)
+            continue
         if not chunk:
             return b"".join(chunks)
         size += len(chunk)

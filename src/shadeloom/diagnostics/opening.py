@@ -39,12 +39,12 @@ def open_source(source: Source | StandardInput, unnamed: str = "<source>") -> tu
     """Raises CompileError if the source cannot be read, or is too large."""
     if isinstance(source, NamedSource):
         return source.name, source.content
-    if isinstance(source, str | bytes | bytearray | memoryview):
+    if isinstance(source, (str, bytes, bytearray, memoryview)):
         content = source if isinstance(source, str) else bytes(source)
         if len(content) > MAX_INPUT_BYTES:
             refuse_large_input(unnamed, _report_without_text(unnamed), NO_POS)
         return unnamed, content
-    if not isinstance(source, os.PathLike | StandardInput):
+    if not hasattr(source, "__fspath__") and not isinstance(source, StandardInput):
         raise TypeError(f"a source is a path, a str or bytes, not {type(source).__name__}")
     name = "<stdin>" if isinstance(source, StandardInput) else os.fsdecode(source)
     report = _report_without_text(name)

@@ -120,5 +120,5 @@ def _load(batch: Batch, reading: ReadOptions) -> Shader | Program:
 def _product(target: str, stage: str, output: Output) -> Product:
     extras = {"sdl_counts": output.sdl_counts, "statistics": output.statistics}
     facts = {"stage": stage, "entry": output.entry, **{key: each for key, each in extras.items() if each is not None}}
-    reflection = json.dumps(output.reflection.to_json(), allow_nan=False) + "\n"
+    reflection = json.dumps(output.reflection.to_json(), check_circular=False) + "\n"
     return Product(target, facts, encoded(output.code), reflection.encode())

@@ -23,6 +23,7 @@ VERSION: Final = 1
 MAX_LISTED_MEMBERS: Final = 100_000
 
 _DERIVED_OF_MEMBER: Final = ("size", "array_stride", "matrix_stride", "row_major")
+_AS_THEY_ARE: Final = frozenset([str, int, bool, type(None)])
 _NOT_FINITE: Final = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf}
 _TYPE_ARGUMENTS: Final = ("scalar", "element", "result", "type")  # those that hold the index of another type
 _TYPE_CLASSES: Final = {
@@ -62,22 +63,26 @@ class _Writer:
     def item(self, item: Item) -> dict[str, Any]:
         written: dict[str, Any] = {}
         for name, value in vars(item).items():
-            if name == "type":
-                written |= {"type": value.name, "type_index": self._index(value)}
+            if type(value) in _AS_THEY_ARE:
+                written[name] = value
+            elif name == "type":
+                written["type"], written["type_index"] = value.name, self._index(value)
             elif name != "members":
                 written[name] = self.item(value) if isinstance(value, Item) else _to_json(value)
         if isinstance(item, Member):
             written |= {name: getattr(item, name) for name in _DERIVED_OF_MEMBER}
-        if isinstance(item, Member | Block):
+        if isinstance(item, (Member, Block)):
             written["members"] = list(map(self.item, item.members))
         return written
 
     def _index(self, whole: public.Type) -> int:
-        if whole not in self._indices:
-            for part in whole._inside_out():
-                if part not in self._indices:
-                    self.types.append({"class": type(part).__name__, **self._arguments(part)})
-                    self._indices[part] = len(self.types) - 1
+        index = self._indices.get(whole)
+        if index is not None:
+            return index
+        for part in whole._inside_out():
+            if part not in self._indices:
+                self.types.append({"class": type(part).__name__, **self._arguments(part)})
+                self._indices[part] = len(self.types) - 1
         return self._indices[whole]
 
     def _arguments(self, made: Frozen) -> dict[str, Any]:
@@ -91,6 +96,8 @@ class _Writer:
 
 
 def _to_json(value: object) -> object:
+    if type(value) in _AS_THEY_ARE:
+        return value
     if isinstance(value, tuple):
         return list(map(_to_json, value))
     if isinstance(value, dict):

@@ -76,13 +76,15 @@ class Inlining:
 
     def _site_among(self, inst: Inst, users: list[Inst]) -> _Site:
         site = _Site(0, 0)
+        region = self._survey.region[inst]
         for user in users:
             theirs = self._sites[user]
-            site.at = max(site.at, theirs.at, self._end_of_loops_between(inst, user))
+            site.at = max(site.at, theirs.at)
             site.copies += theirs.copies * (2 if self._rules.repeats_operands(user) else 1)
             site.depth = max(site.depth, theirs.depth + 1)
             site.is_lazy = site.is_lazy or theirs.is_lazy or user.op in _LAZY_OPS
-            if self._survey.region[user] is not self._survey.region[inst]:
+            if self._survey.region[user] is not region:
+                site.at = max(site.at, self._end_of_loops_between(inst, user))
                 site.copies += 1  # it may run more or less often, which is as bad as twice
         return site
 

@@ -10,6 +10,7 @@ with WRITES is taken to write what its pointer operands point to, and any global
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import Final
 
 from shadeloom.ir.op import Op
@@ -26,6 +27,7 @@ def is_intrinsic(op: Op) -> bool:
     return op.number == _UNNUMBERED
 
 
+@lru_cache(maxsize=1024)
 def repeats_an_operand(template: str) -> bool:
     operands = _OPERAND.findall(template)
     return len(set(operands)) < len(operands)

@@ -112,7 +112,9 @@ class Names:
 
 def identifier(text: str) -> str:
     """The nearest to a text that every target takes: ASCII, with no `__`, and no `gl_` or digit at the start."""
-    name = _NO_IDENTIFIER.sub("_", text[:_LONGEST])
+    name = text[:_LONGEST]
+    if not (name.isascii() and name.isidentifier()) or "__" in name:
+        name = _NO_IDENTIFIER.sub("_", name)
     if name.startswith("gl_"):
         name = "gl" + name[3:]
     if name == "_" or not name:
@@ -130,6 +132,6 @@ def _hint(thing: Named) -> str:
         if not isinstance(block, Struct) or not block.name:
             return "data"
         return "uniforms" if block.name.startswith("gl_Default") else block.name[0].lower() + block.name[1:]
-    if isinstance(thing, Variable | SpecConstant | SpecOp | Parameter | Inst):
+    if isinstance(thing, (Variable, SpecConstant, SpecOp, Parameter, Inst)):
         return thing.name or ("arg" if isinstance(thing, Parameter) else "tmp")
     return "tmp"

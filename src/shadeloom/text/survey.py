@@ -94,8 +94,12 @@ class Survey:
             self.insts.append(inst)
             self.region[inst] = region
             for arg in inst.args:
-                if isinstance(arg, Inst | Parameter):
-                    self.users.setdefault(arg, []).append(inst)
+                if isinstance(arg, (Inst, Parameter)):
+                    users = self.users.get(arg)
+                    if users is None:
+                        self.users[arg] = [inst]
+                    else:
+                        users.append(inst)
             if inst.op is ops.CONTINUE and inst.target is not None:
                 self.continued.add(inst.target)
             if not inst.regions:

@@ -11,6 +11,8 @@ from shadeloom.types.public.placing import byte_width
 
 _SCALARS: Final = {scalar: public.scalar(scalar.name.removesuffix("_t")) for scalar in core.SCALARS}
 _FLAGS: Final = ("centroid", "sample", "patch", "readonly", "writeonly", "coherent", "volatile", "restrict")
+# The types of which there are few, and which outlive a module.
+_LASTING: Final[dict[core.Type, public.Type]] = {}
 
 
 class Converter:
@@ -20,9 +22,10 @@ class Converter:
         self._known: dict[core.Type, public.Type] = {}
 
     def of(self, type: core.Type) -> public.Type:
-        if type not in self._known:
-            self._known[type] = self._convert(type)
-        return self._known[type]
+        known = _LASTING if type.is_vector or isinstance(type, (core.Scalar, opaque.Texture)) else self._known
+        if type not in known:
+            known[type] = self._convert(type)
+        return known[type]
 
     def _convert(self, type: core.Type) -> public.Type:
         if isinstance(type, core.Matrix):
