@@ -77,7 +77,8 @@ def save(found: Disagreement, program: Program, folder: Path) -> Path:
     """Writes the source, and below it what the route and the other judges make of it."""
     trial = Trial(program)
     expected = trial.outcome(found.judge)
-    lines = [f"{route}: {_difference(trial.outcome(route), expected)}" for route in (found.route, EXECUTOR, MESA)]
+    routes = dict.fromkeys([found.route, EXECUTOR, MESA, GLSLANG])
+    lines = [f"{route}: {_difference(trial.outcome(route), expected)}" for route in routes if route != found.judge]
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{found.seed}-{found.route.replace('/', '-')}.comp"
     notes = "".join(f"// {line}\n" for line in "\n".join(lines).splitlines())
