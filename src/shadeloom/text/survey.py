@@ -23,7 +23,8 @@ def memory_of(address: Value) -> Memory:
     if isinstance(root, Inst) and root.op is ops.VAR:
         return root
     assert isinstance(address.type, Pointer)
-    return address.type.space
+    space = address.type.space
+    return Space.STORAGE if space is Space.PHYSICAL else space  # an address may lead into a bound buffer
 
 
 def _is_store(inst: Inst) -> bool:
