@@ -36,7 +36,7 @@ COLD_MODULES = """
     ir/{features.py,parser.py,printer.py,signatures/extended.py,text/*}
     passes/{combine_samplers,conventions,elements,padding,projection,raw_buffers,recast,resource_arrays,same}.py
     passes/{specialize*,strip,substitute,switch_ifs,zero_variables}.py
-    passes/{link/*,optimize/algebra_table.py,optimize/statistics.py,polyfills/*,stage_io/values.py}
+    passes/{link/*,optimize/algebra_table.py,optimize/statistics.py,polyfills/*,stage_io/hooks.py,stage_io/values.py}
     glsl/{builtins/*_table.py,extended/*,shadertoy.py,writer/*}
     spirv/{extended/*,public/*,strip.py,tables/*,text/*}
     d3d9/{disassembler.py,effects/*}
@@ -47,11 +47,11 @@ HOT_MODULES = """
     reflect/{declared,notes,written}.py
     glsl/writer/{aggregates,arithmetic,bindings,blocks,calls,checks,code,definitions,lowering,naming,shader}.py
     glsl/writer/{stage_variables,target,variables}.py
-    hlsl/{buffers,built_ins,declarations,flow,fxc,interface,literals,printer,refusals,rules,semantics}.py
+    hlsl/{buffers,built_ins,declarations,flow,fxc,literals,printer,refusals,rules,semantics}.py
     hlsl/{type_names,words,writer}.py
-    msl/{arrays,declarations,function_constants,gaps,printer,ranges,refusals,reserved,slots,stages,textures}.py
+    msl/{arrays,declarations,function_constants,gaps,printer,ranges,refusals,reserved,slots,textures}.py
     msl/{type_names,usage,writer}.py
-    wgsl/{barriers,buffers,constant_hazards,declarations,flow,interface,limits,printer,refusals,resources,writer}.py
+    wgsl/{barriers,buffers,constant_hazards,declarations,flow,limits,printer,refusals,resources,writer}.py
     sdl/dialect.py
 """
 

@@ -1,13 +1,13 @@
 """A fixture for each oracle, which gives the module of that name in `tools.oracles`, and the choice of compiler."""
 
 import importlib
-import os
 
 import pytest
 
+from tests.support.oracles import give_up
 from tools.oracles import Missing
 
-_TEXT_ORACLES = {"dxc", "fxc", "llvmpipe", "metal", "naga", "tint"}
+_SLOW_ORACLES = {"build_tools", "dxc", "lavapipe", "llvmpipe", "metal", "naga", "sdl3", "tint"}
 
 
 def pytest_addoption(parser):
@@ -23,8 +23,8 @@ def pytest_addoption(parser):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if _TEXT_ORACLES.intersection(item.fixturenames):
-            item.add_marker("text_oracle")
+        if _SLOW_ORACLES.intersection(item.fixturenames):
+            item.add_marker("slow")
 
 
 def _oracle(name):
@@ -32,7 +32,6 @@ def _oracle(name):
     try:
         oracle.probe()
     except Missing as reason:
-        give_up = pytest.fail if os.environ.get("SHADELOOM_REQUIRE_ORACLES") == "1" else pytest.skip
         give_up(f"the oracle {name} is missing: {reason}")
     return oracle
 

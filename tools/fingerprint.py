@@ -5,6 +5,7 @@ The shaders are the repository's own and, if one is given, a corpus's. Diagnosti
 
 import argparse
 import hashlib
+import itertools
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from tools.child import ROOT
 
 _OWN_FOLDERS = ("examples", "tests/execution/faults")
 _SUFFIXES = (".vert", ".tesc", ".tese", ".geom", ".frag", ".comp")
+_OTHER_LANGUAGES = ("d3d9/**/*.bin", "sdl/samples/*.shader", "sdl/bytecode/*.sdlbc")
+_TARGETS = ("spirv", "glsl", "essl", "vkglsl", "hlsl", "msl", "wgsl")
 
 
 def digest(path: Path, **options: Any) -> str:
@@ -33,9 +36,21 @@ def main() -> None:
     for path in sorted(path for folder in _OWN_FOLDERS for path in (ROOT / folder).iterdir()):
         if path.suffix in _SUFFIXES:
             print(digest(path), digest(path, target="ir"), path.relative_to(ROOT))
-    for row in corpus.read(arguments.corpus / "glsl" / "manifest.jsonl") if arguments.corpus else []:
-        if row.path.is_file():
-            print(digest(row.path, **row.options), digest(row.path, env=row.env, **row.options), row.name)
+    if arguments.corpus:
+        _print_corpus(arguments.corpus)
+
+
+def _print_corpus(folder: Path) -> None:
+    """Every GLSL row goes to SPIR-V. A sample of all languages takes turns among the other routes."""
+    rows = [row for row in corpus.read(folder / "glsl" / "manifest.jsonl") if row.path.is_file()]
+    for row in rows:
+        print(digest(row.path, env=row.env, **row.options), row.name)
+    modules = [row for row in corpus.read(folder / "spirv" / "manifest.jsonl") if row.path.is_file()]
+    sources = [(row.path, row.options) for row in (*rows, *modules) if row.valid]
+    sources += [(path, {}) for pattern in _OTHER_LANGUAGES for path in sorted(folder.glob(pattern))]
+    routes = itertools.cycle(itertools.product(_TARGETS, (False, True)))
+    for (path, options), (target, optimize) in zip(sources[::2], routes, strict=False):
+        print(digest(path, target=target, optimize=optimize, **options), path.name, target, optimize)
 
 
 if __name__ == "__main__":

@@ -100,6 +100,7 @@ def summary(path):
     return data.splitlines()[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", COMMANDS)
 def test_as_glslc_does(command, tmp_path, monkeypatch, capfd, shaderc):
     def theirs():

@@ -1,7 +1,8 @@
 import pytest
 
 from shadeloom.ir.op import BY_NAME
-from shadeloom.ir.signatures import RULES, Mismatch, result_type
+from shadeloom.ir.signatures import Mismatch, result_type
+from shadeloom.ir.signatures.dispatch import RULES
 from shadeloom.types.constants import int_constant
 
 

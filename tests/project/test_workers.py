@@ -11,6 +11,8 @@ import pytest
 import shadeloom
 from shadeloom.project import processes
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def expected(project):

@@ -2,7 +2,6 @@
 
 import os
 import random
-import shutil
 import subprocess
 
 import numpy
@@ -12,7 +11,9 @@ import shadeloom
 from shadeloom import types
 from shadeloom.reflect.c_structs import write_c
 from shadeloom.reflect.rust_structs import write_rust
+from tests.support.oracles import give_up
 from tools.conformance.layouts import decorated_placements, first_difference, reflected_placements
+from tools.oracles import Missing, find_program
 
 RULES = ["std140", "std430", "scalar"]
 SEEDS = range(int(os.environ.get("SHADELOOM_LAYOUT_SEEDS", "3")))
@@ -117,11 +118,11 @@ def test_packed_values_come_back_and_are_where_the_dtype_says(case):
 
 
 def run_compiler(command, text, folder):
-    """A machine that builds the package has a C compiler. Rust's is rarer, and never demanded."""
-    if shutil.which(command[0]) is None:
-        is_demanded = command[0] != "rustc" and os.environ.get("SHADELOOM_REQUIRE_ORACLES") == "1"
-        (pytest.fail if is_demanded else pytest.skip)(f"{command[0]} is missing")
-    done = subprocess.run([*command, "-"], input=text, text=True, capture_output=True, cwd=folder)
+    try:
+        program = find_program(command[0])
+    except Missing as reason:
+        give_up(str(reason))
+    done = subprocess.run([program, *command[1:], "-"], input=text, text=True, capture_output=True, cwd=folder)
     assert done.returncode == 0, done.stderr
 
 

@@ -2,8 +2,13 @@
 
 from pathlib import Path
 
+import pytest
+
+from shadeloom.text import printer
 from tests.support import casefile
 from tests.text.plain_printer import print_main
+
+pytestmark = pytest.mark.skipif(not printer.__file__.endswith(".py"), reason="a compiled class cannot be subclassed")
 
 _GLOBALS = """#version 450
 in float x; flat in int n; out float y; out vec4 color;

@@ -52,6 +52,7 @@ class BuiltinVariable:
 _VARIABLE_TABLE: Final = Table(VARIABLES)
 _STRUCT_TABLE: Final = Table(STRUCTS)
 _VARIABLES: Final[dict[tuple[str, Stage], list[BuiltinVariable]]] = {}
+_NAMES: Final[dict[str, list[str]]] = {}
 _MEMBERS: Final[dict[tuple[Stage, Space], list[BuiltinVariable]]] = {}
 _STRUCTS: Final[dict[str, tuple[Struct, Gate]]] = {}
 
@@ -79,7 +80,13 @@ def variable_names() -> list[str]:
 def names_of_builtin(builtin: str) -> list[str]:
     """The names that GLSL has for one of SPIR-V's built-ins."""
     word = f" {builtin} "
-    return [name for name, rows in _VARIABLE_TABLE.by_name().items() if any(word in row.text + " " for row in rows)]
+    names = _NAMES.get(builtin)
+    if names is None:
+        table = _VARIABLE_TABLE.by_name()
+        names = [name for name, rows in table.items() if any(word in row.text + " " for row in rows)]
+        if names:
+            _NAMES[builtin] = names
+    return names.copy()
 
 
 def per_vertex_members(stage: Stage, space: Space) -> list[BuiltinVariable]:

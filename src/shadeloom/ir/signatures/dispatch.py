@@ -1,0 +1,31 @@
+"""Hands an instruction to the rule of its op."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from shadeloom.ir import ops
+from shadeloom.ir.module import Function
+from shadeloom.ir.op import Op
+from shadeloom.ir.signatures.control import RULES as _CONTROL
+from shadeloom.ir.signatures.extended import RULES as _EXTENDED
+from shadeloom.ir.signatures.memory import RULES as _MEMORY
+from shadeloom.ir.signatures.operands import Operands
+from shadeloom.ir.signatures.rows import apply_row
+from shadeloom.ir.signatures.textures import RULES as _TEXTURES
+from shadeloom.ir.signatures.values import RULES as _VALUES
+from shadeloom.types.core import VOID, Type, Value
+
+RULES: Final = _CONTROL | _EXTENDED | _MEMORY | _TEXTURES | _VALUES
+
+
+def result_type(op: Op, args: list[Value], literals: tuple[int, ...], stated: Type | None) -> Type:
+    """Raises Mismatch if the operands or the stated type are wrong, or if the op needs a type and none is stated."""
+    use = Operands(op, args, literals, stated)
+    for index in range(1 if op is ops.CALL else 0, len(args)):
+        if isinstance(args[index], Function) or args[index].type is VOID:
+            use.fail(f"takes a value as operand {index + 1}")
+    type = RULES.get(op, apply_row)(use)
+    if stated is not None and stated is not type:
+        use.fail(f"gives {type.name} here, not {'another ' if stated.name == type.name else ''}{stated.name}")
+    return type
