@@ -23,10 +23,10 @@ _LOWEST_FOR_COMPUTE: Final = {"glsl": 430, "essl": 310, "vkglsl": 450}
 def write_glsl(module: Module, report: Report, *, dialect: str, version: str | None) -> Written:
     """`dialect` is "glsl", "essl" or "vkglsl". The module has one entry point."""
     number = int(version) if version else _first_version(module, dialect)
-    prepare(module, report, dialect)
+    used = prepare(module, report, dialect)
     while True:
         target = Target(module, dialect, number, is_open=not version)
-        shader = lower(module if version else clone(module), report, target)
+        shader = lower(module if version else clone(module), report, target, used)
         number = 0 if version else target.higher_version()
         if not number:
             target.report(report)

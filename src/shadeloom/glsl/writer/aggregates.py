@@ -4,6 +4,7 @@ undefined values, long runs of zeros      a variable, filled by a loop if need b
 initial values that cannot be declared    stores at the start of the entry point
 specialised values beyond `const`         ordinary instructions
 whole arrays, before GLSL 120 and ESSL 300    copies and comparisons, element by element
+arrays of specialised length, for Vulkan      the same
 """
 
 from __future__ import annotations
@@ -24,6 +25,7 @@ from shadeloom.passes.resources.locations import is_per_vertex
 from shadeloom.passes.rewrite import rewrite
 from shadeloom.passes.same import Comparisons
 from shadeloom.passes.stage_io.wrap import builtin_variable
+from shadeloom.text.intrinsics import intrinsic
 from shadeloom.types.constants import Constant, int_constant, zero
 from shadeloom.types.core import (
     HAS_ARRAY,
@@ -40,10 +42,12 @@ from shadeloom.types.core import (
     Type,
     Value,
     part_count,
+    pointer,
 )
 
 ARRAY_VALUES: Final = gate("120 300es")
 _UNIFORM_INITIALIZERS: Final = gate("120")
+_AS_PLACE: Final = intrinsic("{0}")  # a parameter is a variable too
 _MOST_PARTS: Final = 4096
 _MOST_ZEROS: Final = 64  # scalars and vectors that are written out
 
@@ -57,7 +61,14 @@ def lower_aggregates(module: Module, target: Target) -> None:
         rewrite(function, {ops.UNDEF: _undefined})
         values.expand(function.body)
         if not target.has(ARRAY_VALUES):
-            _ArrayCopies(function, target).lower(function.body)
+            _ArrayCopies(function, target, HAS_ARRAY).lower(function.body)
+        elif target.vulkan and module.spec_constants and _has_specialized_values(function):
+            _ArrayCopies(function, target, HAS_SPECIALIZED_LENGTH).lower(function.body)
+
+
+def _has_specialized_values(function: Function) -> bool:
+    values: list[Value] = [*function.parameters, *instructions(function.body)]
+    return any(value.type.contents & HAS_SPECIALIZED_LENGTH for value in values)
 
 
 def _is_within_limit(module: Module, target: Target, values: _Values) -> bool:
@@ -127,6 +138,8 @@ def store_initial_values(module: Module, target: Target) -> None:
             message = f"the uniform '{variable.name}' cannot have an initial value in {target.name}"
             target.warn("uniform-initializer", variable.pos, message, "the host must set it")
             variable.initializer = None
+        elif variable.space is Space.OUTPUT and target.stage is Stage.MESH:
+            target.refuse(variable.pos, "an initial value of a mesh shader's output")
         elif variable.space is not Space.LOOSE and not (is_declarable and variable.space is Space.PRIVATE):
             builder.pos = variable.pos
             _initialize(builder, module, variable, initializer)
@@ -211,15 +224,26 @@ def _is_long_zero(value: Constant) -> bool:
 
 @final
 class _ArrayCopies:
-    """Each value that holds an array lives at an address. Only a call still takes all of it, and loads it anew."""
+    """Each value with such `contents` lives at an address. Only a call still takes all of it, and loads it anew."""
 
-    def __init__(self, function: Function, target: Target) -> None:
+    def __init__(self, function: Function, target: Target, contents: int) -> None:
         self._target = target
+        self._contents = contents
         self._addresses: dict[Value, Value] = {}
         self._replaced: dict[Value, Value] = {}
         self._use_counts = Counter([arg for inst in instructions(function.body) for arg in inst.args])
         if _has_array(function):
             target.need(ARRAY_VALUES, function.pos, "a function that returns an array")
+        builder = Builder(Region())
+        for parameter in function.parameters:
+            if parameter.type.contents & contents & HAS_SPECIALIZED_LENGTH:
+                self._addresses[parameter] = builder.add(
+                    _AS_PLACE, pointer(Space.FUNCTION, parameter.type), [parameter]
+                )
+        function.body.insts = builder.region.insts + function.body.insts
+
+    def _is_split(self, value: Value) -> bool:
+        return value.type.contents & self._contents != 0
 
     def lower(self, region: Region) -> None:
         builder = Builder(region)
@@ -229,7 +253,9 @@ class _ArrayCopies:
             inst.args = [self._replaced.get(arg, arg) for arg in inst.args]
             for inner in inst.regions:
                 self.lower(inner)
-            if inst.op is ops.LOAD and _has_array(inst) and self._is_used_at_once(inst, insts, position):
+            if inst.op is _AS_PLACE:
+                region.insts.append(inst)
+            elif inst.op is ops.LOAD and self._is_split(inst) and self._is_used_at_once(inst, insts, position):
                 self._addresses[inst] = inst.args[0]
             elif not self._replace(builder, inst):
                 inst.args = [builder.load(self._address(builder, a)) if self._is_whole(a) else a for a in inst.args]
@@ -245,7 +271,7 @@ class _ArrayCopies:
         return False
 
     def _is_whole(self, value: Value) -> bool:
-        return value in self._addresses or (isinstance(value, Constant | SpecOp) and _has_array(value))
+        return value in self._addresses or (isinstance(value, Constant | SpecOp) and self._is_split(value))
 
     def _address(self, builder: Builder, value: Value) -> Value:
         if value in self._addresses:
@@ -255,15 +281,17 @@ class _ArrayCopies:
         return variable
 
     def _replace(self, builder: Builder, inst: Inst) -> bool:
-        if inst.op is ops.STORE and _has_array(inst.args[1]):
+        if inst.op is ops.STORE and self._is_split(inst.args[1]):
             self._store(builder, *inst.args)
         elif inst.op is ops.EXTRACT and inst.args[0] in self._addresses:
             part = builder.access(self._addresses[inst.args[0]], [int_constant(index) for index in inst.literals])
-            if _has_array(inst):
+            if self._is_split(inst):
                 self._addresses[inst] = self._copy_of(builder, part)
             else:
                 self._replaced[inst] = builder.load(part)
-        elif not _has_array(inst) or inst.op is ops.CALL or inst.op is ops.EXTRACT:
+        elif inst.op is ops.COPY and inst.args[0] in self._addresses:
+            self._addresses[inst] = self._copy_of(builder, self._addresses[inst.args[0]])
+        elif not self._is_split(inst) or inst.op is ops.CALL or inst.op is ops.EXTRACT:
             return False
         elif inst.op is ops.LOAD:
             self._addresses[inst] = self._copy_of(builder, inst.args[0])
@@ -279,6 +307,8 @@ class _ArrayCopies:
     def _store(self, builder: Builder, address: Value, value: Value) -> None:
         if value in self._addresses:
             _copy(builder, address, self._addresses[value])
+        elif value.type.contents & self._contents & HAS_SPECIALIZED_LENGTH and isinstance(value, Inst):
+            self._target.refuse(builder.pos, "this use of an array whose length is a specialisation constant")
         else:
             _fill(builder, address, value)
 

@@ -9,6 +9,7 @@ from typing import Final, final
 
 from shadeloom.diagnostics import Report
 from shadeloom.glsl.features import gate
+from shadeloom.glsl.writer.stage_variables import is_block
 from shadeloom.glsl.writer.target import Target
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Module, Variable
@@ -22,6 +23,8 @@ _BLOCKS: Final = {
     Space.UNIFORM: gate("140 300es ARB_uniform_buffer_object"),
     Space.PUSH_CONSTANT: gate(""),
     Space.STORAGE: gate("430 310es ARB_shader_storage_buffer_object"),
+    Space.SHADER_RECORD: gate("EXT_ray_tracing"),
+    Space.WORKGROUP: gate("EXT_shared_memory_block"),
 }
 
 
@@ -35,14 +38,17 @@ class BlockLayout:
         self.offsets: set[int] = set()
 
 
-def lay_out_blocks(module: Module, report: Report, target: Target) -> dict[Variable, BlockLayout]:
+def lay_out_blocks(
+    module: Module, report: Report, target: Target, referenced: list[Variable]
+) -> dict[Variable, BlockLayout]:
+    """`referenced` stand for the blocks behind references. Those, and shared ones, are not padded or made raw."""
     if not target.vulkan:
         _push_constants_as_uniforms(module)
-    blocks = [variable for variable in module.variables if variable.space in _BLOCKS]
+    blocks = [variable for variable in module.variables if variable.space in _BLOCKS and is_block(variable)]
     for block in blocks:
         target.need(_BLOCKS[block.space], block.pos, f"a {block.space} block")
     matcher = _Matcher(target)
-    awkward = [block for block in blocks if matcher.layout(block) is None]
+    awkward = [block for block in blocks if block.space is not Space.WORKGROUP and matcher.layout(block) is None]
     if awkward:
         from shadeloom.passes.buffer_bools import store_bools_as_uints
         from shadeloom.passes.padding import pad_buffers
@@ -52,7 +58,10 @@ def lay_out_blocks(module: Module, report: Report, target: Target) -> dict[Varia
         store_bools_as_uints(module)
         pad_buffers(module, {block: STD140 if block.space is Space.UNIFORM else STD430 for block in awkward})
         lower_raw_buffers(module, [block for block in awkward if matcher.layout(block) is None], Words(report))
-    layouts = {block: matcher.layout(block) for block in blocks}
+    layouts = {block: matcher.layout(block) for block in blocks + referenced}
+    for block, layout in layouts.items():
+        if layout is None and block.space in (Space.WORKGROUP, Space.PHYSICAL):
+            target.refuse(block.pos, f"the layout of '{block.pointee.name or block.name}'")
     return {block: layout for block, layout in layouts.items() if layout is not None}
 
 

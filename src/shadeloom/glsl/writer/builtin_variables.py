@@ -14,7 +14,7 @@ from shadeloom.glsl.precision import HIGHP
 from shadeloom.glsl.writer.target import Target
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder, access_type, pointee_of
-from shadeloom.ir.module import Inst, Module, Stage, Variable
+from shadeloom.ir.module import CLASSIC_STAGES, Inst, Module, Stage, Variable
 from shadeloom.ir.walk import reached_globals
 from shadeloom.passes.prune import prune
 from shadeloom.passes.recast import Recasts
@@ -35,15 +35,16 @@ _WRITTEN_AS: Final = {"gl_Color": "gl_FrontColor", "gl_SecondaryColor": "gl_Fron
 
 @final
 class Builtins:
-    """`names` has all that GLSL declares. Each of `per_vertex` is an array for a member of gl_in or gl_out."""
+    """`names` has all that GLSL declares. Each of `per_vertex` is an array for a member of another, such as gl_in."""
 
     def __init__(self) -> None:
         self.names: dict[Variable, str] = {}
-        self.per_vertex: list[Variable] = []
+        self.per_vertex: dict[Variable, str] = {}
 
 
 def lower_builtins(module: Module, target: Target) -> Builtins:
-    _count_instances(module, target)
+    if target.stage in CLASSIC_STAGES:
+        _count_instances(module, target)
     entry = module.entry_points[0]
     reached = reached_globals(entry.function)
     builtins = Builtins()
@@ -54,12 +55,13 @@ def lower_builtins(module: Module, target: Target) -> Builtins:
             unused.add(variable)
         elif row := _row(variable, module, target):
             is_element = variable.pointee.depth < row.type.depth  # some compilers make the sample mask a scalar
-            builtins.names[variable] = f"{row.name}[0]" if is_element else row.name
+            array, _, name = row.name.rpartition(".")
+            builtins.names[variable] = f"{name}[0]" if is_element else name
             decorations.location = UNSET
-            if not target.es or row.precision == HIGHP:
+            if not (target.es or row.notes) or row.precision == HIGHP:
                 decorations.flags &= ~RELAXED
             if variable.pointee.depth > row.type.depth:
-                builtins.per_vertex.append(variable)
+                builtins.per_vertex[variable] = array or ("gl_in" if variable.space is Space.INPUT else "gl_out")
             _retype(module, variable, row)
     module.variables = [variable for variable in module.variables if variable not in unused]
     entry.interface = [variable for variable in entry.interface if variable not in unused]
@@ -70,8 +72,14 @@ def _row(variable: Variable, module: Module, target: Target) -> BuiltinVariable 
     builtin = variable.decorations.builtin
     if not builtin:
         return _fixed_function_row(variable, module, target) if variable.name.startswith("gl_") else None
-    builtin = (_VULKAN_TWINS if target.vulkan else _OPENGL_TWINS).get(builtin, builtin)
+    if target.stage is Stage.VERT:
+        builtin = (_VULKAN_TWINS if target.vulkan else _OPENGL_TWINS).get(builtin, builtin)
     rows = _rows(variable, names_of_builtin(builtin), target)
+    if not rows or target.stage not in CLASSIC_STAGES:
+        from shadeloom.glsl.writer.extended.stages import extended_builtin
+
+        extended = extended_builtin(variable, target)
+        rows = rows if extended is None else [extended]
     if not rows:
         target.refuse(variable.pos, f"the built-in {variable.space} '{builtin}'")
         return None

@@ -2,17 +2,33 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Final
 
 from shadeloom.glsl.builtins.functions import overloads
 from shadeloom.glsl.builtins.overload import Overload
+from shadeloom.glsl.features import gate
 from shadeloom.glsl.writer.target import Target
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Inst
 from shadeloom.text.intrinsics import intrinsic
-from shadeloom.types.core import F16, F32, I32, U32, Kind, Pointer, Type, Value, with_scalar
+from shadeloom.types.core import (
+    F16,
+    F32,
+    F64,
+    HAS_LONG_VECTOR,
+    I32,
+    U32,
+    Kind,
+    Pointer,
+    Type,
+    Value,
+    vector,
+    with_scalar,
+)
 from shadeloom.types.opaque import Texture
 
+_WIDE_FUNCTIONS: Final = gate("450")  # before it, glslang takes their arguments for doubles
 _USUAL_SCALARS: Final = {Kind.INT: I32, Kind.UINT: U32}
 
 
@@ -22,6 +38,8 @@ def table_type(type: Type) -> Type:
         return table_type(type.pointee)
     if isinstance(type, Texture):
         return type.with_format("")
+    if type.is_vector and type.contents & HAS_LONG_VECTOR:
+        return table_type(vector(type.scalar, 4))
     if type.is_integer or type.scalar is F16:
         return with_scalar(type, _USUAL_SCALARS.get(type.kind, F32))
     return type.plain
@@ -39,6 +57,10 @@ def find(target: Target, names: str, args: list[Value]) -> Overload | None:
 
 def call(builder: Builder, target: Target, names: str, type: Type, args: list[Value], effects: int = 0) -> Inst:
     overload = find(target, names, args)
+    if overload is None:
+        from shadeloom.glsl.writer.extended.tables import overloads_named
+
+        overload = best(target, overloads_named(names, args))
     if overload is not None:
         return call_overload(builder, target, overload, type, args, effects)
     name = names.split()[0]
@@ -49,14 +71,25 @@ def call(builder: Builder, target: Target, names: str, type: Type, args: list[Va
 def call_overload(
     builder: Builder, target: Target, overload: Overload, type: Type, args: list[Value], effects: int
 ) -> Inst:
-    is_wide = any(each.bit_size == 64 for each in overload.params)
+    if target.is_open and any(arg.type.is_integer and arg.type.bit_size == 64 for arg in args):
+        target.need(_WIDE_FUNCTIONS, builder.pos, f"'{overload.name}' on 64-bit integers")
+    is_wide = any(each.scalar is F64 for each in overload.params)
     target.need(overload.gate, builder.pos, f"'{overload.name}'{' on doubles' if is_wide else ''}")
     return call_by_name(builder, target, overload.name, type, args, effects)
 
 
-def call_by_name(builder: Builder, target: Target, name: str, type: Type, args: list[Value], effects: int = 0) -> Inst:
+def call_by_name(
+    builder: Builder,
+    target: Target,
+    name: str,
+    type: Type,
+    args: list[Value],
+    effects: int = 0,
+    words: Sequence[str] = (),
+) -> Inst:
+    """`words` are further arguments, as they are to be printed."""
     target.functions.add(name)
-    operands = ", ".join([f"{{{index}}}" for index in range(len(args))])
+    operands = ", ".join([f"{{{index}}}" for index in range(len(args))] + list(words))
     inst = builder.add(intrinsic(f"{name}({operands})", effects), type, args)
     inst.flags = builder.flags
     return inst

@@ -14,14 +14,17 @@ from shadeloom.glsl.writer.target import DESKTOP_ONLY, MODERN, Target
 from shadeloom.ir import ops
 from shadeloom.ir.builder import pointee_of
 from shadeloom.ir.dependencies import Node, unseen_dependencies
-from shadeloom.ir.feature_survey import refuse_features
-from shadeloom.ir.module import CLASSIC_STAGES, Inst, Module, SpecConstant, SpecOp, Stage, Variable
+from shadeloom.ir.module import Inst, Module, SpecConstant, SpecOp, Stage, Variable
 from shadeloom.ir.walk import instructions
 from shadeloom.types.constants import Constant, ForeignConstant
 from shadeloom.types.core import (
+    BF16,
     BUFFER_SPACES,
+    E4M3,
+    E5M2,
     F16,
     HAS_FOREIGN,
+    HAS_LONG_VECTOR,
     I8,
     I16,
     I64,
@@ -31,6 +34,7 @@ from shadeloom.types.core import (
     UNSIZED,
     VOID,
     Array,
+    CooperativeMatrix,
     Kind,
     Pointer,
     Space,
@@ -44,12 +48,10 @@ from shadeloom.types.core import (
 from shadeloom.types.decorations import NONUNIFORM
 from shadeloom.types.opaque import Texture
 
-_SPACES: Final = (
-    *(Space.PRIVATE, Space.INPUT, Space.OUTPUT, Space.WORKGROUP, Space.LOOSE, Space.COUNTER),
-    *(Space.UNIFORM, Space.STORAGE, Space.PUSH_CONSTANT),
-)
 # Decorations that only inform or allow an optimisation.
-_HINTS: Final = ("Aliased", "UserSemantic", "UserTypeGOOGLE", "CounterBuffer", "Uniform", "Alignment")
+_HINTS: Final = "Aliased AliasedPointer RestrictPointer Alignment Uniform CounterBuffer UserSemantic UserTypeGOOGLE"
+# The types that come with a feature, whose extension has been asked for.
+_FEATURE_KINDS: Final = (Kind.REFERENCE, Kind.ACCELERATION_STRUCTURE, Kind.RAY_QUERY, Kind.ATTACHMENT)
 _SIZED_NUMBERS: Final[dict[Type, str]] = {
     I8: "EXT_shader_explicit_arithmetic_types_int8 vulkan",
     U8: "EXT_shader_explicit_arithmetic_types_int8 vulkan",
@@ -58,6 +60,9 @@ _SIZED_NUMBERS: Final[dict[Type, str]] = {
     F16: "EXT_shader_explicit_arithmetic_types_float16 vulkan",
     I64: "ARB_gpu_shader_int64@400",
     U64: "ARB_gpu_shader_int64@400",
+    BF16: "EXT_bfloat16",
+    E5M2: "EXT_float_e5m2",
+    E4M3: "EXT_float_e4m3",
 }
 _BIT_OPERATORS: Final = (ops.BIT_NOT, ops.BIT_AND, ops.BIT_OR, ops.BIT_XOR, ops.SHL, ops.SHR)
 _ARRAYS_OF_ARRAYS: Final = gate("430 310es ARB_arrays_of_arrays")
@@ -68,16 +73,12 @@ _INTERPOLATIONS: Final = (ops.INTERPOLATE_AT_CENTROID, ops.INTERPOLATE_AT_SAMPLE
 
 def refuse_foreign(module: Module, report: Report) -> None:
     """What only SPIR-V has."""
-    entry = module.entry_points[0]
-    found: list[tuple[int, str]] = [(entry.function.pos, item.name) for item in entry.foreign]
-    if entry.stage not in CLASSIC_STAGES:
-        found = [(entry.function.pos, f"the stage '{entry.stage}'")]
-    else:
-        refuse_features(module, report, "GLSL")
+    found: list[tuple[int, str]] = []
     for variable in module.variables:
-        if variable.space not in _SPACES or variable.pointee.contents & HAS_FOREIGN:
+        if variable.pointee.contents & HAS_FOREIGN:
             found.append((variable.pos, f"a {variable.space} variable of type {variable.pointee.name}"))
-        found += [(variable.pos, item.name) for item in variable.decorations.foreign if item.name not in _HINTS]
+        items = variable.decorations.foreign
+        found += [(variable.pos, item.name) for item in items if item.name not in _HINTS.split()]
     for function in module.functions:
         for inst in instructions(function.body):
             if inst.op is ops.FOREIGN or inst.op is ops.FOREIGN_END:
@@ -101,7 +102,7 @@ def check_features(module: Module, target: Target, builtins: Builtins) -> None:
         type = variable.pointee
         _check_needs(without_arrays(type) if variable in builtins.names else type, variable.pos, seen, target)
         if variable.space is Space.WORKGROUP:
-            target.need(gate("comp"), variable.pos, "shared memory")
+            target.need(gate("comp task mesh"), variable.pos, "shared memory")
         is_resource = variable.space in BUFFER_SPACES or variable.space is Space.LOOSE
         if isinstance(type, Array) and type.length == UNSIZED and is_resource:
             target.need(_DESCRIPTOR_INDEXING, variable.pos, "an array of resources without a size")
@@ -214,9 +215,17 @@ def _check_type(type: Type, pos: int, target: Target) -> None:
     elif isinstance(type, Struct):
         if type.plain is not type and any(_is_empty(without_arrays(field.type)) for field in type.fields):
             target.refuse(pos, "a struct without members in a buffer")
+    elif isinstance(type, CooperativeMatrix):
+        target.take(gate("KHR_memory_scope_semantics"))  # which names its scope
+        _check_type(type.element, pos, target)
+    elif type.contents & HAS_LONG_VECTOR:
+        _check_type(type.scalar, pos, target)
+    elif isinstance(type, Texture) and type.result.bit_size == 64 and type.kind is Kind.IMAGE:
+        target.need(gate("EXT_shader_image_int64"), pos, f"the type '{type.name}'")
+        _check_type(type.result, pos, target)
     elif type.scalar in _SIZED_NUMBERS:
         target.need(gate(_SIZED_NUMBERS[type.scalar]), pos, f"the type '{type.scalar.name}'")
-    elif type is not VOID and not isinstance(type, Pointer):
+    elif type is not VOID and not isinstance(type, Pointer) and type.kind not in _FEATURE_KINDS:
         name = (
             type.name.removesuffix("Shadow") if isinstance(type, Texture) and type.kind is Kind.TEXTURE else type.name
         )

@@ -27,14 +27,16 @@ from shadeloom.types.core import (
     F16,
     F32,
     F64,
+    HAS_LONG_VECTOR,
+    HAS_RAY_QUERY,
     I32,
     I64,
     U32,
     U64,
     Array,
+    CooperativeMatrix,
     Kind,
     Pointer,
-    Space,
     Struct,
     Type,
     Value,
@@ -53,13 +55,14 @@ _SUFFIXES: Final[dict[Type, str]] = {I32: "", U32: "u", I64: "l", U64: "ul", F16
 class CodePrinter(Printer):
     """`declared` has the constants that go by name. `opaque_types` gains each that needs a default precision."""
 
-    def __init__(self, names: Names, target: Target, builtins: Builtins) -> None:
+    def __init__(self, names: Names, target: Target, builtins: Builtins, referenced: dict[Type, Variable]) -> None:
         super().__init__(names, {})
         self.target = target
         self.declared: set[Value] = set()
         self.opaque_types: dict[str, None] = {}
         self.has_relaxed = False
-        self._per_vertex = set(builtins.per_vertex)
+        self.referenced = referenced
+        self._per_vertex = builtins.per_vertex
 
     def type_name(self, type: Type) -> str:
         return self._element_name(without_arrays(type)) + self.dimensions(type)
@@ -67,6 +70,14 @@ class CodePrinter(Printer):
     def _element_name(self, type: Type) -> str:
         if isinstance(type, Struct):
             return self.names.of(type.plain) if isinstance(type.plain, Struct) else type.name
+        if type.kind is Kind.REFERENCE:
+            return self.names.of(self.referenced[type])
+        if isinstance(type, CooperativeMatrix):
+            from shadeloom.glsl.writer.extended.numbers import matrix_name
+
+            return matrix_name(type, self.expression)
+        if type.contents & HAS_LONG_VECTOR:
+            return f"vector<{type.scalar.name}, {type.rows}>"
         if type.contains_opaque and type.kind is not Kind.IMAGE:
             self.opaque_types[type.name] = None
         return type.name.removesuffix("Shadow") if type.kind is Kind.TEXTURE else type.name
@@ -99,7 +110,9 @@ class CodePrinter(Printer):
             code = instructions(function.body) if function.parameters else []
             parameters = ", ".join([self._parameter(parameter, function, code) for parameter in function.parameters])
             result = self.precision(function.type, function.flags) + self.type_name(function.type)
-            return [f"{result} {self.names.of(function)}({parameters}) {{", *self.body(body), "}"]
+            name = self.names.of(function)
+            attributes = "".join([f" [[{word}]]" for word in self.target.main_attributes if name == "main"])
+            return [f"{result} {name}({parameters}){attributes} {{", *self.body(body), "}"]
 
     def _parameter(self, parameter: Parameter, function: Function, code: list[Inst]) -> str:
         type = parameter.type
@@ -134,13 +147,13 @@ class CodePrinter(Printer):
         else:
             parts = [self.expression(value.part(index)) for index in range(part_count(type))]
             return call(self.type_name(type), parts or ["0"])
-        return call(type.name, [self._number(each, type.scalar) for each in numbers])
+        return call(self._element_name(type), [self._number(each, type.scalar) for each in numbers])
 
     def _number(self, value: Number, scalar: Type) -> Expr:
         if scalar.kind is Kind.BOOL:
             return Expr("true" if value else "false")
         if scalar not in _SUFFIXES:
-            return call(scalar.name, [str(value)])
+            return call(scalar.name, [str(value) if scalar.is_integer else self._number(value, F32)])
         suffix = _SUFFIXES[scalar]
         if isinstance(value, int):
             if value == -(1 << (scalar.bit_size - 1)):
@@ -179,6 +192,8 @@ class CodePrinter(Printer):
             return self.constant(zero(inst.type))
         if op is ops.ACCESS:
             return self._access(inst)
+        if op is ops.DEREF:
+            return self.expression(args[0])
         if op is ops.COMBINE:
             both = call(self.type_name(inst.type), self.operands(inst))
             return call("nonuniformEXT", [both]) if inst.flags & NONUNIFORM else both
@@ -192,8 +207,7 @@ class CodePrinter(Printer):
         base, first, *rest = inst.args
         whole = pointee_of(base)
         if isinstance(base, Variable) and base in self._per_vertex:
-            vertices = "gl_in" if base.space is Space.INPUT else "gl_out"
-            element = Expr(f"{self.path(Expr(vertices), whole, [first])}.{self.names.of(base)}")
+            element = Expr(f"{self.path(Expr(self._per_vertex[base]), whole, [first])}.{self.names.of(base)}")
         elif is_nonuniform(inst):
             element = Expr(f"{self.expression(base)}[nonuniformEXT({self.expression(first)})]")
         else:
@@ -227,7 +241,7 @@ def _is_diagonal(value: Constant) -> bool:
 
 def _direction(parameter: Parameter, function: Function, code: list[Inst]) -> str:
     """Of a pointer. It is `out` if all of it is stored before anything can read it or return."""
-    if pointee_of(parameter).contains_opaque:
+    if pointee_of(parameter).contains_opaque or pointee_of(parameter).contents & HAS_RAY_QUERY:
         return ""
     uses = [inst for inst in code if inst.op is not ops.ACCESS and any(root_of(arg) is parameter for arg in inst.args)]
     if all(use.op is ops.LOAD for use in uses):

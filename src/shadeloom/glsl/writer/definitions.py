@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from typing import Final
 
+from shadeloom.glsl.features import gate
 from shadeloom.glsl.writer.builtin_variables import Builtins
 from shadeloom.glsl.writer.code import FILLER, CodePrinter
-from shadeloom.glsl.writer.modes import macro_name
+from shadeloom.glsl.writer.modes import MICROMAP_MODE, MICROMAP_SWITCH, macro_name
 from shadeloom.glsl.writer.stage_variables import is_block
 from shadeloom.ir import ops
 from shadeloom.ir.dependencies import Node, unseen_dependencies
@@ -15,8 +16,20 @@ from shadeloom.ir.module import Module, SpecConstant, SpecOp
 from shadeloom.ir.walk import instructions
 from shadeloom.text.printer import INDENT
 from shadeloom.types.constants import Constant
-from shadeloom.types.core import I32, Array, Pointer, Specialized, Struct, Type, Value, arrayed_like, without_arrays
+from shadeloom.types.core import (
+    I32,
+    Array,
+    CooperativeMatrix,
+    Pointer,
+    Specialized,
+    Struct,
+    Type,
+    Value,
+    arrayed_like,
+    without_arrays,
+)
 
+_SPECIALIZED_COMPOSITES: Final = gate("EXT_spec_constant_composites")
 _LARGEST_INLINED: Final = 4  # ops in one expression on specialisation constants
 
 
@@ -33,20 +46,41 @@ def macros(module: Module, printer: CodePrinter) -> list[str]:
 def definitions(module: Module, printer: CodePrinter, builtins: Builtins) -> list[list[str]]:
     """Each definition's lines, after those that it needs."""
     roots = _roots(module, builtins)
-    seen: set[Node] = set()
+    seen: set[Node] = set(printer.referenced)  # what a reference leads to is declared as a block, later
+    for variable in printer.referenced.values():
+        assert isinstance(variable.pointee, Struct)
+        roots += [field.type.plain for field in variable.pointee.fields]
     nodes = [node for root in roots for node in unseen_dependencies(root, seen)]
     printer.declared = _declared_values(roots, nodes)
-    found: list[list[str]] = []
-    ids: dict[int, Value] = {}
+    found = [[f"layout(buffer_reference) buffer {printer.type_name(each)};"] for each in printer.referenced]
+    ids = _built_in_ids(module, printer)
+    # Only an extension lets a composite of specialisation constants be `const`, which it must be to give others.
+    takes_apart = any(isinstance(node, SpecOp) and _takes_composite_apart(node) for node in nodes)
     for node in nodes:
         if isinstance(node, Struct) and node.plain is node:
             found.append(_struct(node, printer))
         elif isinstance(node, SpecConstant):
             found.append([_spec_constant(node, module, printer, ids)])
         elif isinstance(node, SpecOp | Constant) and node in printer.declared:
+            is_composite = printer.target.vulkan and isinstance(node, SpecOp) and not node.type.is_scalar_or_vector
+            is_const = not is_composite or (takes_apart and printer.target.take(_SPECIALIZED_COMPOSITES))
             value = printer.specialized(node) if isinstance(node, SpecOp) else printer.constant(node)
-            found.append([f"const {printer.declarator(node.type, printer.names.of(node))} = {value};"])
+            found.append([f"{'const ' * is_const}{printer.declarator(node.type, printer.names.of(node))} = {value};"])
     return found
+
+
+def _takes_composite_apart(value: SpecOp) -> bool:
+    return value.op is not ops.CONSTRUCT and any(not arg.type.is_scalar_or_vector for arg in value.args)
+
+
+def _built_in_ids(module: Module, printer: CodePrinter) -> dict[int, Value]:
+    """The ids of specialisation constants that the stage's layouts have given to built-ins."""
+    ids: dict[int, Value] = {}
+    for item in module.entry_points[0].foreign:
+        if item.name == MICROMAP_MODE and isinstance(switch := item.operands[0], SpecConstant):
+            ids[switch.id] = Value(switch.type)
+            printer.names.pin(ids[switch.id], MICROMAP_SWITCH)
+    return ids
 
 
 def _roots(module: Module, builtins: Builtins) -> list[Node]:
@@ -63,7 +97,7 @@ def _roots(module: Module, builtins: Builtins) -> list[Node]:
     for function in module.functions:
         roots += [_value_type(value) for value in (function, *function.parameters)]
         for inst in instructions(function.body):
-            if inst.op is not ops.ACCESS:
+            if inst.op is not ops.ACCESS and inst.op is not ops.DEREF:
                 roots.append(_value_type(inst))
             roots += [arg for arg in inst.args if isinstance(arg, Constant | Specialized)]
     own = {without_arrays(variable.pointee) for variable in builtins.names}
@@ -85,6 +119,9 @@ def _declared_values(roots: list[Node], nodes: list[Node]) -> set[Value]:
     for node in nodes:
         uses.update(node.args if isinstance(node, SpecOp) else node.items if isinstance(node, Constant) else [])
     declared: set[Value] = {node.specialized for node in nodes if isinstance(node, Array) and node.specialized}
+    for node in nodes:
+        if isinstance(node, CooperativeMatrix):
+            declared.update([size for size in node.shape if isinstance(size, Value)])
     sizes: dict[Value, int] = {}
     for node in nodes:
         if isinstance(node, SpecOp):

@@ -13,7 +13,8 @@ from typing import Final
 from shadeloom.diagnostics import Report
 from shadeloom.glsl.features import gate
 from shadeloom.glsl.writer.bindings import BINDINGS, renumber_for_opengl
-from shadeloom.glsl.writer.target import MODERN, Target
+from shadeloom.glsl.writer.stage_variables import ONE_SIDED_INVARIANCE
+from shadeloom.glsl.writer.target import Target
 from shadeloom.ir.module import Module, Variable
 from shadeloom.passes.combine_samplers import combine_samplers
 from shadeloom.passes.link import Linked, faces_host
@@ -34,7 +35,6 @@ _OUTER_LOCATIONS: Final = gate("330 300es")
 _INNER_LOCATIONS: Final = gate("410 310es")
 _BLOCK_LOCATIONS: Final = gate("440 310es")
 _CAPTURES: Final = gate("440")
-_ONE_SIDED_INVARIANCE: Final = gate("420 300es")
 _SIDES: Final = (Space.INPUT, Space.OUTPUT)
 
 
@@ -162,9 +162,7 @@ def _suit_drivers(output: Variable, input: Variable, target: Target, separable: 
 
 
 def _share_invariance(output: Variable, input: Variable, target: Target) -> None:
-    """Older versions demand it on both sides or on neither, and only the oldest take it on an input."""
-    if target.has(_ONE_SIDED_INVARIANCE):
-        return
-    is_invariant = (output.decorations.flags | input.decorations.flags) & INVARIANT and not target.has(MODERN)
-    for variable in (output, input):
-        variable.decorations.flags = variable.decorations.flags & ~INVARIANT | (INVARIANT if is_invariant else 0)
+    """Older versions demand it on both sides or on neither."""
+    if not target.has(ONE_SIDED_INVARIANCE) and (output.decorations.flags | input.decorations.flags) & INVARIANT:
+        output.decorations.flags |= INVARIANT
+        input.decorations.flags |= INVARIANT

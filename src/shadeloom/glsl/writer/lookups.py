@@ -10,26 +10,27 @@ from typing import Final, final
 
 from shadeloom.diagnostics import Report
 from shadeloom.glsl.builtins.functions import overloads
-from shadeloom.glsl.builtins.overload import Overload
+from shadeloom.glsl.builtins.overload import OUT, Overload
 from shadeloom.glsl.features import gate
 from shadeloom.glsl.writer.calls import best, call, call_by_name, call_overload, table_type
 from shadeloom.glsl.writer.target import MODERN, Target
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder, access_type, pointee_of
-from shadeloom.ir.module import Inst, Module, Stage, Variable
-from shadeloom.ir.op import Op
+from shadeloom.ir.module import Inst, Module, Variable
+from shadeloom.ir.op import WRITES, Op
 from shadeloom.ir.walk import instructions
 from shadeloom.passes.depth_textures import is_handle_pointer, root_of
 from shadeloom.passes.projection import divide_projective, split_gather_offsets
 from shadeloom.passes.resources.parameters import bind_resource_parameters
 from shadeloom.passes.rewrite import Rule, rewrite
 from shadeloom.types.constants import Constant, constant, zero
-from shadeloom.types.core import F32, I32, Kind, Type, Value, arrayed_like, pointer, vector, without_arrays
+from shadeloom.types.core import F32, I32, Kind, Type, Value, arrayed_like, part_type, pointer, vector, without_arrays
 from shadeloom.types.decorations import RELAXED
 from shadeloom.types.opaque import Dim, Texture
 
 _GATHER_OFFSETS: Final = gate("400 320es ARB_gpu_shader5@150 EXT_gpu_shader5@310")
 _OLD_LEVELS: Final = gate("ARB_shader_texture_lod")  # glslang wants it even in a vertex shader
+_WITHOUT_SAMPLERS: Final = gate("EXT_samplerless_texture_functions")
 _SHADOW_LOD: Final = gate("EXT_texture_shadow_lod@320")
 
 # The optional operands in the IR's order.
@@ -43,6 +44,7 @@ _ROLES: Final = (
     (ops.WITH_OFFSET, "offset"),
     (ops.WITH_OFFSETS, "offsets"),
     (ops.WITH_SAMPLE, "sample"),
+    (ops.WITH_MIN_LOD, "clamp"),
 )
 _COORDINATE_ROLES: Final = ("P", "Pq", "Pq4", "I")
 _QUERIES: Final = {
@@ -123,6 +125,31 @@ def _signed(builder: Builder, value: Value) -> Value:
     return builder.convert(value, I32) if value.type.is_integer else value
 
 
+def _padded(builder: Builder, offset: Value, texture: Texture) -> Value:
+    """With a zero for the layer, if there is one."""
+    return builder.emit(ops.CONSTRUCT, vector(I32, 3), [offset, zero(I32)]) if texture.arrayed else offset
+
+
+def _fitted(builder: Builder, result: Value, type: Type) -> Value:
+    return result if result.type is type else builder.convert(builder.slice(result, 0, type.rows), type.scalar)
+
+
+def _rows_for(name: str, texture: Texture) -> list[Overload]:
+    if texture.result.bit_size != 64 and "Clamp" not in name and not name.startswith("sparse"):
+        return overloads(name)
+    from shadeloom.glsl.extended.functions import all_overloads
+
+    return all_overloads(name)
+
+
+def _given_roles(overload: Overload) -> set[str]:
+    """Those that the optional operands must fill."""
+    roles = {
+        role for role, direction in zip(overload.roles[1:], overload.directions[1:], strict=True) if direction != OUT
+    }
+    return roles.difference(_COORDINATE_ROLES, ["reference"])
+
+
 def _is_zero(value: Value | None) -> bool:
     return isinstance(value, Constant) and not any(value.numbers)
 
@@ -169,10 +196,14 @@ class _Lookups:
 
     def _lookup(self, builder: Builder, inst: Inst) -> Value:
         texture = _texture_of(inst)
-        if inst.literals[0] & ops.PROJECTIVE and (texture.dim is Dim.CUBE or texture.arrayed):
+        has_projection = texture.dim is not Dim.CUBE and not texture.arrayed
+        if inst.literals[0] & ops.PROJECTIVE and (not has_projection or inst.literals[0] & ops.WITH_MIN_LOD):
             divide_projective(builder, inst)
         builder.flags = inst.flags & ~RELAXED  # that is the texel's precision, not the coordinate's
         given = _operands(builder, inst)
+        if "offset" in given and "sample" in given:  # no function takes both
+            offset = _padded(builder, given.pop("offset"), texture)
+            inst.args[1] = builder.binary(ops.ADD, _signed(builder, inst.args[1]), offset)
         if inst.op is ops.IMAGE_STORE:
             given["gvec4"] = builder.convert(inst.args[2], texture.result)
         overload = self._choose(inst, given)
@@ -183,15 +214,23 @@ class _Lookups:
         if "lod" in given and not self._target.has(MODERN):
             self._target.take(_OLD_LEVELS)
         args = [inst.args[0]]
+        if OUT in overload.directions:
+            place = overload.directions.index(OUT)
+            given[overload.roles[place]] = builder.var(overload.params[place], "texel")
         for role, type in zip(overload.roles[1:], overload.params[1:], strict=True):
             is_coordinate = role in _COORDINATE_ROLES
             args.append(self._coordinate(builder, inst, overload, type, given) if is_coordinate else given[role])
         builder.flags = inst.flags
+        if OUT in overload.directions:
+            if texture.kind is Kind.TEXTURE:
+                self._target.take(_WITHOUT_SAMPLERS)
+            code = call_overload(builder, self._target, overload, I32, args, inst.op.effects | WRITES)
+            parts = [code, builder.load(args[overload.directions.index(OUT)])]
+            fitted = [_fitted(builder, part, part_type(inst.type, index)) for index, part in enumerate(parts)]
+            return builder.add(ops.CONSTRUCT, inst.type, fitted)
         result = call_overload(builder, self._target, overload, overload.result, args, inst.op.effects)
         result.name = inst.name
-        if result.type is inst.type:
-            return result
-        return builder.convert(builder.slice(result, 0, inst.type.rows), inst.type.scalar)
+        return _fitted(builder, result, inst.type)
 
     def _coordinate(self, builder: Builder, inst: Inst, chosen: Overload, type: Type, given: dict[str, Value]) -> Value:
         coordinate = _signed(builder, inst.args[1])
@@ -207,8 +246,8 @@ class _Lookups:
         if _is_zero(given.get("lod")) or (_is_zero(given.get("dPdx")) and _is_zero(given.get("dPdy"))):
             rest = {role: value for role, value in given.items() if role not in ("lod", "dPdx", "dPdy")}
             flat = constant(vector(F32, _texture_of(inst).axes), 0)
-            # Only a fragment shader has derivatives. Elsewhere the plain lookup takes the first level.
-            has_levels = self._target.stage is Stage.FRAG and _texture_of(inst).dim is not Dim.RECT
+            # In a stage without derivatives, the plain lookup takes the first level.
+            has_levels = self._target.has_derivatives and _texture_of(inst).dim is not Dim.RECT
             forms.append(rest | {"dPdx": flat, "dPdy": flat} if has_levels else rest)
             if not has_levels and not self._target.has(MODERN):
                 forms.reverse()
@@ -223,18 +262,24 @@ class _Lookups:
     def _overloads(self, inst: Inst, given: dict[str, Value]) -> list[Overload]:
         texture = _texture_of(inst)
         if texture.kind is Kind.TEXTURE:
-            texture = _without_shadow(texture)
+            is_sparse = inst.literals[0] & ops.SPARSE  # whose rows have only sampled textures
+            texture = texture.with_sampler(False) if is_sparse else _without_shadow(texture)
         wanted = set(given) - {"reference"}
         return [
             overload
             for name in self._names(inst, given)
-            for overload in overloads(name)
-            if overload.params[0] is texture
-            and "Pq4" not in overload.roles
-            and set(overload.roles[1:]) - {"reference", *_COORDINATE_ROLES} == wanted
+            for overload in _rows_for(name, texture)
+            if overload.params[0] is texture and "Pq4" not in overload.roles and _given_roles(overload) == wanted
         ]
 
     def _names(self, inst: Inst, given: dict[str, Value]) -> list[str]:
+        names = self._plain_names(inst, given)
+        if not inst.literals[0] & (ops.SPARSE | ops.WITH_MIN_LOD):
+            return names
+        name = f"sparse{names[0][0].upper()}{names[0][1:]}" if inst.literals[0] & ops.SPARSE else names[0]
+        return [name + ("ClampARB" if "clamp" in given else "ARB")]
+
+    def _plain_names(self, inst: Inst, given: dict[str, Value]) -> list[str]:
         texture = _texture_of(inst)
         offset = "Offset" if "offset" in given else "Offsets" if "offsets" in given else ""
         if inst.op is ops.IMAGE_LOAD or inst.op is ops.IMAGE_STORE:
@@ -253,7 +298,13 @@ class _Lookups:
         """An extension gives a level or a bias to the shadow lookups that have none."""
         texture, name = _texture_of(inst), self._names(inst, given)[0]
         what = f"this form of '{name}' for a '{texture.name}'"
-        if inst.op is not ops.SAMPLE or not texture.shadow or "dPdx" in given or texture.dim is Dim.RECT:
+        if (
+            inst.op is not ops.SAMPLE
+            or name.endswith("ARB")
+            or not texture.shadow
+            or "dPdx" in given
+            or texture.dim is Dim.RECT
+        ):
             self._target.refuse(inst.pos, what)
             return builder.add(ops.UNDEF, inst.type, [])
         self._target.need(_SHADOW_LOD, inst.pos, what)

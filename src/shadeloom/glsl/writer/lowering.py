@@ -19,8 +19,10 @@ from shadeloom.glsl.writer.precision import precise_results, widen_operands
 from shadeloom.glsl.writer.stage_accesses import index_by_invocation, split_whole_arrays
 from shadeloom.glsl.writer.stage_variables import lower_stage_variables
 from shadeloom.glsl.writer.synchronization import lower_synchronization
-from shadeloom.glsl.writer.target import MODERN, Target
-from shadeloom.ir.module import Inst, Module, Stage, Variable
+from shadeloom.glsl.writer.target import MODERN, Target, has_memory_model
+from shadeloom.ir import features
+from shadeloom.ir.feature_survey import features_used
+from shadeloom.ir.module import CLASSIC_STAGES, Inst, Module, Stage, Variable
 from shadeloom.passes.combine_samplers import combine_samplers
 from shadeloom.passes.plain_uniforms import blocks_as_plain_uniforms, load_blocks_by_members
 from shadeloom.passes.prune import prune
@@ -33,6 +35,8 @@ from shadeloom.reflect.written import Reflector
 from shadeloom.types.core import Kind, Pointer, Type, without_arrays
 
 _UNIFORM_BLOCKS: Final = gate("140 300es ARB_uniform_buffer_object")
+# What tells that a vote or a discard was spelled as an extension spells it.
+_EXTENDED_NEEDS: Final = frozenset(["GroupNonUniformVote", "SPV_KHR_terminate_invocation"])
 
 
 @final
@@ -44,13 +48,24 @@ class Lowered:
         self.reflector = reflector
         self.builtins = builtins
         self.blocks: dict[Variable, BlockLayout] = {}
+        self.referenced: dict[Type, Variable] = {}  # for each type of reference, what stands for its block
         self.stage_layouts: list[str] = []
         self.pinned: set[Inst] = set()  # values that need a declaration, to carry a qualifier
 
 
-def prepare(module: Module, report: Report, dialect: str) -> None:
-    """What does not depend on the version."""
+def prepare(module: Module, report: Report, dialect: str) -> dict[str, int]:
+    """What does not depend on the version. Returns the features that are used, each with a position."""
     prune(module)
+    used = features_used(module)
+    if dialect != "vkglsl" and (used or module.entry_points[0].stage not in CLASSIC_STAGES):
+        from shadeloom.glsl.writer.extended.features import refuse_for_opengl
+
+        refuse_for_opengl(module, report, dialect, used)
+        report.finish()
+    if used:
+        from shadeloom.glsl.writer.extended.lowering import lower_foreign
+
+        lower_foreign(module)
     refuse_foreign(module, report)
     report.finish()
     split_builtin_blocks(module)
@@ -60,9 +75,10 @@ def prepare(module: Module, report: Report, dialect: str) -> None:
     else:
         assign_counter_offsets(module, report)
         subpass_inputs_as_textures(module)
+    return used
 
 
-def lower(module: Module, report: Report, target: Target) -> Lowered:
+def lower(module: Module, report: Report, target: Target, used: dict[str, int]) -> Lowered:
     initial_values = {variable: variable.initializer for variable in module.variables}
     store_initial_values(module, target)
     split_whole_arrays(module)
@@ -78,7 +94,11 @@ def lower(module: Module, report: Report, target: Target) -> Lowered:
         index_by_invocation(module, target)
     lower_stage_variables(module, report, target, lowered.builtins)
     lowered.stage_layouts = stage_layouts(module, target)
-    lowered.blocks = lay_out_blocks(module, report, target)
+    if features.BUFFER_REFERENCES in used:
+        from shadeloom.glsl.writer.extended.references import referenced_blocks
+
+        lowered.referenced = referenced_blocks(module, used[features.BUFFER_REFERENCES])
+    lowered.blocks = lay_out_blocks(module, report, target, list(lowered.referenced.values()))
     if not target.vulkan:
         bind_for_opengl(module, report, target)
     qualify_images(module, target)
@@ -86,6 +106,10 @@ def lower(module: Module, report: Report, target: Target) -> Lowered:
         switches_as_ifs(module)
     lower_aggregates(module, target)
     lowered.pinned = widen_operands(module, target)
+    if used or _is_extended_otherwise(module, target):
+        from shadeloom.glsl.writer.extended.lowering import lower_extended
+
+        lowered.pinned |= lower_extended(module, target, used, lowered.referenced)
     lower_lookups(module, target)
     lower_synchronization(module, target)
     check_interpolants(module, target)
@@ -94,6 +118,11 @@ def lower(module: Module, report: Report, target: Target) -> Lowered:
     lowered.pinned |= precise_results(module, target)
     check_features(module, target, lowered.builtins)
     return lowered
+
+
+def _is_extended_otherwise(module: Module, target: Target) -> bool:
+    is_asked = has_memory_model(module) or not _EXTENDED_NEEDS.isdisjoint(target.source_needs)
+    return is_asked or target.stage not in CLASSIC_STAGES
 
 
 def _is_image_pointer(type: Type) -> bool:

@@ -6,14 +6,21 @@ from typing import Final
 
 from shadeloom.glsl.features import STAGE_NAMES, gate
 from shadeloom.glsl.writer.target import DESKTOP_ONLY, Target
-from shadeloom.ir.module import EntryPoint, Module, SpecConstant, Stage, default_of
+from shadeloom.ir.module import RAY_STAGES, WORKGROUP_STAGES, EntryPoint, Module, SpecConstant, Stage, default_of
 from shadeloom.types.core import Value
+
+# A mode whose operand is a constant, and the built-in constant that stands for that.
+MICROMAP_MODE: Final = "OpacityMicromapIdKHR"
+MICROMAP_SWITCH: Final = "gl_EnableOpacityMicromapEXT"
 
 _STAGES: Final = {
     Stage.GEOM: gate("150 320es EXT_geometry_shader"),
     Stage.TESC: gate("400 320es ARB_tessellation_shader@150 EXT_tessellation_shader"),
     Stage.TESE: gate("400 320es ARB_tessellation_shader@150 EXT_tessellation_shader"),
     Stage.COMP: gate("430 310es ARB_compute_shader"),
+    Stage.TASK: gate("EXT_mesh_shader"),
+    Stage.MESH: gate("EXT_mesh_shader"),
+    **dict.fromkeys(RAY_STAGES, gate("EXT_ray_tracing")),
 }
 _TESSELLATION: Final = {
     "Triangles": "triangles",
@@ -34,11 +41,14 @@ _PRIMITIVES: Final = {
     "InputTrianglesAdjacency": "triangles_adjacency",
 }
 _STRIPS: Final = {"OutputPoints": "points", "OutputLineStrip": "line_strip", "OutputTriangleStrip": "triangle_strip"}
+_MESHES: Final = {"OutputPoints": "points", "OutputLinesEXT": "lines", "OutputTrianglesEXT": "triangles"}
 _DEPTHS: Final = {"DepthGreater": "depth_greater", "DepthLess": "depth_less", "DepthUnchanged": "depth_unchanged"}
 _OTHER_MODES: Final = (
     "Invocations OutputVertices EarlyFragmentTests OriginUpperLeft OriginLowerLeft PixelCenterInteger DepthReplacing "
-    "StencilRefReplacingEXT Xfb"
+    "StencilRefReplacingEXT Xfb OutputPrimitivesEXT"
 )
+_PLAIN_MODES: Final = frozenset(_OTHER_MODES.split()).union(_TESSELLATION, _PRIMITIVES, _STRIPS, _MESHES, _DEPTHS)
+_RAY_CAPABILITIES: Final = frozenset(["RayTraversalPrimitiveCullingKHR", "RayTracingOpacityMicromapEXT"])
 _INVOCATIONS: Final = gate("400 310es ARB_gpu_shader5")
 _EARLY_TESTS: Final = gate("420 310es ARB_shader_image_load_store@140")
 _COORDINATE_CONVENTIONS: Final = gate("150 ARB_fragment_coord_conventions")
@@ -52,20 +62,36 @@ def macro_name(constant: SpecConstant) -> str:
 
 def stage_layouts(module: Module, target: Target) -> list[str]:
     entry = module.entry_points[0]
-    modes, pos = entry.modes, entry.function.pos
+    pos = entry.function.pos
     if entry.stage in _STAGES:
         target.need(_STAGES[entry.stage], pos, f"a {STAGE_NAMES[entry.stage]} shader")
-    for mode in modes:
-        if mode not in {*_TESSELLATION, *_PRIMITIVES, *_STRIPS, *_DEPTHS, *_OTHER_MODES.split()}:
-            target.refuse(pos, f"the execution mode {mode}")
+    lines = _plain_layouts(module, target)
+    others = [mode for mode in entry.modes if mode not in _PLAIN_MODES]
+    if others or entry.foreign or not _RAY_CAPABILITIES.isdisjoint(target.source_needs):
+        from shadeloom.glsl.writer.extended.stages import extended_layouts
+
+        lines += extended_layouts(entry, others, target)
+    return lines
+
+
+def _plain_layouts(module: Module, target: Target) -> list[str]:
+    entry = module.entry_points[0]
+    pos = entry.function.pos
     if entry.stage is Stage.FRAG:
         return _fragment_layouts(module, target)
     if entry.stage is Stage.GEOM:
         return _geometry_layouts(entry, target)
-    if entry.stage is Stage.COMP:
+    if entry.stage in WORKGROUP_STAGES:
         sizes = [_local_size(axis, size, pos, target) for axis, size in zip("xyz", entry.workgroup_size, strict=True)]
-        return [_layout([word for words in sizes for word in words], "in")]
-    return [] if entry.stage is Stage.VERT else _tessellation_layouts(entry, target)
+        return [_layout([word for words in sizes for word in words], "in"), *_mesh_layouts(entry)]
+    return _tessellation_layouts(entry, target) if entry.stage in (Stage.TESC, Stage.TESE) else []
+
+
+def _mesh_layouts(entry: EntryPoint) -> list[str]:
+    if entry.stage is not Stage.MESH:
+        return []
+    vertices, primitives = (entry.modes.get(mode, (0,))[0] for mode in ("OutputVertices", "OutputPrimitivesEXT"))
+    return [_layout([*_words(entry, _MESHES), f"max_vertices = {vertices}", f"max_primitives = {primitives}"], "out")]
 
 
 def _layout(words: list[str], rest: str) -> str:

@@ -6,8 +6,9 @@ from collections import Counter
 from typing import Final
 
 from shadeloom.glsl.builtins.functions import function_names, overloads
+from shadeloom.glsl.extensions import EXTENDED_EXTENSIONS
 from shadeloom.glsl.features import Gate
-from shadeloom.glsl.keywords import KEYWORDS
+from shadeloom.glsl.keywords import KEYWORDS, Keyword
 from shadeloom.glsl.writer.builtin_variables import Builtins
 from shadeloom.glsl.writer.stage_variables import is_block
 from shadeloom.glsl.writer.target import MODERN, Target
@@ -25,7 +26,8 @@ _OTHER_WORDS: Final = frozenset(
 
 def name_globals(module: Module, target: Target, builtins: Builtins) -> tuple[Names, dict[Variable, str]]:
     """Also gives each block's name, which is not that of its type: several blocks may share one."""
-    names = Names(module, lambda word: _is_reserved(word, target))
+    keywords = _keywords(target)
+    names = Names(module, lambda word: _is_reserved(word, keywords.get(word), target))
     names.pin(module.entry_points[0].function, "main")
     for word in (*_unavailable_functions(module, target), *module.avoided_names):
         names.pin(Value(VOID), word)
@@ -71,10 +73,19 @@ def _unavailable_functions(module: Module, target: Target) -> list[str]:
     return sorted(clashes | target.functions | {"uintBitsToFloat", "nonuniformEXT"})
 
 
-def _is_reserved(word: str, target: Target) -> bool:
-    keyword = KEYWORDS.get(word)
-    if keyword is None:
+def _keywords(target: Target) -> dict[str, Keyword]:
+    if EXTENDED_EXTENSIONS.isdisjoint(target.extensions):
+        return KEYWORDS
+    from shadeloom.glsl.extended.keywords import ALL_KEYWORDS
+
+    return ALL_KEYWORDS
+
+
+def _is_reserved(word: str, keyword: Keyword | None, target: Target) -> bool:
+    if keyword is None or (word in _OTHER_WORDS and word not in KEYWORDS):
         return word.startswith(("GL_", "SPEC_CONSTANT_")) or word == "VULKAN" or word in _OTHER_WORDS
+    if word not in KEYWORDS:  # compilers reserve an extension's words in every stage
+        return any(name in target.extensions for name, _ in keyword.gate.extensions)
     return _is_open(keyword.gate, target) or _is_open(keyword.reserved, target)
 
 

@@ -23,7 +23,7 @@ def print_shader(shader: Lowered, target: Target) -> Written:
     module = shader.module
     bodies = arrange(module, _Rules(shader.pinned), lambda each: _make_exits_near(each, target))
     names, block_names = name_globals(module, target, shader.builtins)
-    printer = CodePrinter(names, target, shader.builtins)
+    printer = CodePrinter(names, target, shader.builtins, shader.referenced)
     declarations = definitions(module, printer, shader.builtins)
     declarations += VariablePrinter(shader, printer, block_names).declarations()
     functions = [printer.function(function, body) for function, body in bodies.items()]
@@ -67,7 +67,8 @@ def _continues_far(region: Region, switches: int) -> bool:
 def _directives(target: Target) -> list[str]:
     profile = "es" if target.es and target.has(MODERN) else target.profile
     extensions = [f"#extension {name} : enable" for name in sorted(target.extensions)]
-    return [f"#version {target.version} {profile}".rstrip(), *extensions]
+    pragmas = ["#pragma use_vulkan_memory_model"] if target.has_memory_model else []
+    return [f"#version {target.version} {profile}".rstrip(), *extensions, *pragmas]
 
 
 def _precisions(printer: CodePrinter) -> list[str]:

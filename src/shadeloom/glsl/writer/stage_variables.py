@@ -11,10 +11,32 @@ from shadeloom.glsl.writer.target import DESKTOP_ONLY, MODERN, Target
 from shadeloom.ir.module import Module, Stage, Variable
 from shadeloom.passes.resources.locations import assign_stage_locations, is_per_vertex
 from shadeloom.passes.stage_io.split import split_stage_blocks
-from shadeloom.types.core import HAS_64_BITS, HAS_BOOL, HAS_INTEGER, Array, Field, Space, Struct, Type, without_arrays
-from shadeloom.types.decorations import CENTROID, FLAT, INVARIANT, NOPERSPECTIVE, SAMPLE, UNSET, Decorations
+from shadeloom.types.core import (
+    BUFFER_SPACES,
+    HAS_64_BITS,
+    HAS_BOOL,
+    HAS_INTEGER,
+    Array,
+    Field,
+    Space,
+    Struct,
+    Type,
+    without_arrays,
+)
+from shadeloom.types.decorations import (
+    CENTROID,
+    FLAT,
+    INVARIANT,
+    NOPERSPECTIVE,
+    SAMPLE,
+    UNINTERPOLATED,
+    UNSET,
+    Decorations,
+)
 
 INTERPOLATION: Final = FLAT | NOPERSPECTIVE | CENTROID | SAMPLE
+# Older versions demand `invariant` on both sides of a varying. These take it only on the output.
+ONE_SIDED_INVARIANCE: Final = gate("420 300es")
 
 _BLOCKS: Final = gate("150 320es EXT_shader_io_blocks")
 _STRUCTS: Final = gate("150 300es")
@@ -60,8 +82,11 @@ def lower_stage_variables(module: Module, report: Report, target: Target, builti
 def is_block(variable: Variable) -> bool:
     """Whether it is declared as an interface block of any sort."""
     element = without_arrays(variable.pointee)
-    is_value = variable.space in (Space.PRIVATE, Space.WORKGROUP, Space.LOOSE)
-    return isinstance(element, Struct) and not is_value and (element.is_block or not _is_stage_variable(variable))
+    if not isinstance(element, Struct):
+        return False
+    if variable.space is Space.WORKGROUP:
+        return element.is_block and element.plain is not element
+    return element.is_block if _is_stage_variable(variable) else variable.space in BUFFER_SPACES
 
 
 def _is_stage_variable(variable: Variable) -> bool:
@@ -116,7 +141,8 @@ def _check_capture(variable: Variable, target: Target) -> None:
         target.need(_STREAMS, variable.pos, "a second vertex stream")
     else:
         decorations.stream = UNSET
-    if variable.space is Space.INPUT and target.has(MODERN):
+    is_builtin = decorations.builtin != "" or variable.name.startswith("gl_")
+    if variable.space is Space.INPUT and target.has(MODERN if is_builtin else ONE_SIDED_INVARIANCE):
         decorations.flags &= ~INVARIANT
     if decorations.flags & INVARIANT:
         target.need(_INVARIANCE, variable.pos, "'invariant'")
@@ -136,6 +162,7 @@ def _fit_flags(variable: Variable, target: Target) -> None:
         decorations.flags &= ~(INTERPOLATION | INVARIANT)
         return
     is_interpolated = target.stage is Stage.FRAG or (target.es and target.stage is Stage.VERT)
+    is_interpolated = is_interpolated and not decorations.flags & UNINTERPOLATED
     if is_interpolated and not is_block(variable) and variable.pointee.contents & (HAS_INTEGER | HAS_64_BITS):
         decorations.flags |= FLAT
     for flag, (word, needed) in _FLAG_GATES.items():

@@ -5,13 +5,14 @@ Passes ask by the gates of `glsl.features`. Nothing is reported at once, since a
 
 from __future__ import annotations
 
-from copy import copy
 from typing import Final, final
 
 from shadeloom.diagnostics import Report
-from shadeloom.glsl.extensions import supported_extensions
+from shadeloom.glsl.extensions import EXTENDED_EXTENSIONS, supported_extensions
 from shadeloom.glsl.features import NEVER, STAGE_NAMES, Gate, gate
-from shadeloom.ir.module import Module
+from shadeloom.ir.module import EntryPoint, Function, Module, Stage
+from shadeloom.types.core import VOID
+from shadeloom.types.foreign import MEMORY_MODEL
 
 DESKTOP_VERSIONS: Final = (110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460)
 ES_VERSIONS: Final = (100, 300, 310, 320)
@@ -22,6 +23,7 @@ DESKTOP_ONLY: Final = gate("110")
 
 _NOWHERE: Final = gate("9999")
 _LAST_WITHOUT_PROFILES: Final = 140
+_VULKAN_MEMORY_MODEL: Final = 3  # SPIR-V's number for it
 _NEWEST: Final = 460  # many drivers stop short of it, so an extension serves better
 
 # The versions that an extension is for, where that is not from GLSL 130 or from ESSL 310 on.
@@ -43,10 +45,26 @@ _EXTENSION_VERSIONS: Final = {
         (430, NEVER, "ARB_fragment_layer_viewport ARB_shader_group_vote ARB_shader_texture_image_samples"),
         (440, NEVER, "ARB_shader_draw_parameters"),
         (450, NEVER, "ARB_shader_atomic_counter_ops"),
+        (400, NEVER, "ARB_shader_ballot ARB_shader_clock"),
+        (420, NEVER, "ARB_fragment_shader_interlock ARB_post_depth_coverage"),
+        (450, NEVER, "ARB_sparse_texture2 ARB_sparse_texture_clamp"),
+        (460, NEVER, "EXT_ray_tracing EXT_ray_query EXT_ray_cull_mask EXT_ray_tracing_position_fetch"),
+        (460, NEVER, "EXT_ray_flags_primitive_culling EXT_opacity_micromap"),
         (NEVER, NEVER, "EXT_draw_instanced"),
     )
     for name in names.split()
 }
+# Of the extensions that `glsl.extended` reads, OpenGL or OpenGL ES has only those that start so.
+_OPENGL_EXTENSIONS: Final = (
+    "GL_ARB_",
+    "GL_KHR_shader_subgroup_",
+    "GL_EXT_demote_to_helper_invocation",
+    "GL_EXT_post_depth_coverage",
+    "GL_EXT_shader_atomic_int64",
+    "GL_EXT_shader_image_load_formatted",
+    "GL_EXT_shader_realtime_clock",
+    "GL_EXT_texture_shadow_lod",
+)
 # The reference compiler does not know these, so they are used only if the source did.
 _DOUBTFUL_EXTENSIONS: Final = frozenset(
     [
@@ -74,6 +92,7 @@ class Target:
     """With `is_open` no version was named, so a higher one is better than an extension that the source did without."""
 
     def __init__(self, module: Module, dialect: str, version: int, *, is_open: bool) -> None:
+        self._module = module
         self.dialect = dialect
         self.es = dialect == "essl"
         self.vulkan = dialect == "vkglsl"
@@ -83,6 +102,12 @@ class Target:
         self.is_open = is_open
         # A source that is no newer than the target must itself have asked for each extension that its code needs.
         self.follows_source = module.language == dialect and module.version <= version
+        # The capabilities and extensions of SPIR-V that the source has, or would have.
+        self.source_needs = {each for item in module.foreign for each in item.operands if isinstance(each, str)}
+        self.has_memory_model = self.vulkan and has_memory_model(module)
+        modes = module.entry_points[0].modes
+        self.has_derivatives = self.stage is Stage.FRAG or any(mode.startswith("DerivativeGroup") for mode in modes)
+        self.main_attributes: list[str] = []
         self.extensions: set[str] = set()
         self.functions: set[str] = set()  # the built-in ones that are called
         self.lacks: dict[tuple[Gate, str], Lack] = {}  # the first place of each
@@ -162,7 +187,8 @@ class Target:
             error.hint(f"the target '{self._better_target(lack.gate)}' has it")
 
     def _suits_stage(self, gate: Gate) -> bool:
-        return not gate.stages or self.stage in gate.stages
+        """What only derivatives keep to fragment shaders is open to any stage that has them."""
+        return not gate.stages or self.stage in gate.stages or (self.has_derivatives and gate.stages == [Stage.FRAG])
 
     def _suits(self, gate: Gate) -> bool:
         return self._suits_stage(gate) and gate.dialect != ("opengl" if self.vulkan else "vulkan")
@@ -180,14 +206,17 @@ class Target:
         if extension not in supported_extensions(self.es):
             if extension in supported_extensions(not self.es) or extension.startswith("GL_ARB" if self.es else "GL_NV"):
                 return False
+        if extension in EXTENDED_EXTENSIONS and not self.vulkan and not extension.startswith(_OPENGL_EXTENSIONS):
+            return False
+        if extension.startswith("GL_KHR_shader_subgroup_"):
+            return self.version >= (310 if self.es else 430)
         first, last = _EXTENSION_VERSIONS.get(extension, (310 if self.es else 130, NEVER))
         return first <= self.version <= last
 
     def _as(self, dialect: str, version: int) -> Target:
-        other = copy(self)
-        other.dialect, other.version = dialect, version
+        other = Target(self._module, dialect, version, is_open=self.is_open)
+        other.profile = self.profile
         other.follows_source = self.follows_source and dialect == self.dialect
-        other.es, other.vulkan = dialect == "essl", dialect == "vkglsl"
         return other
 
     def _lowest_with(self, gate: Gate) -> int:
@@ -201,3 +230,15 @@ class Target:
             if version := start._lowest_with(gate):
                 return f"{start.dialect}:{version}"
         return "vkglsl" if self._as("vkglsl", _NEWEST).offers(gate) else "spirv"
+
+
+def has_memory_model(module: Module) -> bool:
+    """Whether it asks for Vulkan's."""
+    return any(item.name == MEMORY_MODEL and item.operands[1] == _VULKAN_MEMORY_MODEL for item in module.foreign)
+
+
+def newest_target(dialect: str) -> Target:
+    """For asking what a dialect has at all."""
+    module = Module()
+    module.entry_points.append(EntryPoint("main", Stage.FRAG, Function("main", VOID, [])))
+    return Target(module, dialect, ES_VERSIONS[-1] if dialect == "essl" else _NEWEST, is_open=False)

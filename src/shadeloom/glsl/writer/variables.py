@@ -8,7 +8,7 @@ from shadeloom.glsl.builtins.variables import per_vertex_members
 from shadeloom.glsl.writer.blocks import BlockLayout
 from shadeloom.glsl.writer.code import FILLER, CodePrinter
 from shadeloom.glsl.writer.lowering import Lowered
-from shadeloom.glsl.writer.stage_variables import INTERPOLATION, has_member_locations
+from shadeloom.glsl.writer.stage_variables import INTERPOLATION, ONE_SIDED_INVARIANCE, has_member_locations
 from shadeloom.glsl.writer.target import MODERN
 from shadeloom.ir import ops
 from shadeloom.ir.module import Stage, Variable
@@ -22,6 +22,7 @@ from shadeloom.types.core import (
     UNSIZED,
     Array,
     Kind,
+    Reference,
     Space,
     Struct,
     Type,
@@ -30,18 +31,28 @@ from shadeloom.types.core import (
 )
 from shadeloom.types.decorations import (
     CENTROID,
+    COHERENCE_SCOPES,
     COHERENT,
+    DEVICE_COHERENT,
     FLAG_NAMES,
     FLAT,
+    IN_HEAP,
     INVARIANT,
     MEMORY_FLAGS,
+    NONPRIVATE,
+    NONTEMPORAL,
     NOPERSPECTIVE,
     PATCH,
+    PER_PRIMITIVE,
     READONLY,
     RESTRICT,
     SAMPLE,
+    SHADER_CALL_COHERENT,
+    SUBGROUP_COHERENT,
+    UNINTERPOLATED,
     UNSET,
     VOLATILE,
+    WORKGROUP_COHERENT,
     WRITEONLY,
     Decorations,
 )
@@ -57,18 +68,36 @@ _STORAGE_WORDS: Final = {
     Space.PUSH_CONSTANT: "uniform ",
     Space.LOOSE: "uniform ",
     Space.COUNTER: "uniform ",
+    Space.PHYSICAL: "buffer ",
+    Space.SHADER_RECORD: "buffer ",
+    Space.TASK_PAYLOAD: "taskPayloadSharedEXT ",
+    Space.RAY_PAYLOAD: "rayPayloadEXT ",
+    Space.INCOMING_RAY_PAYLOAD: "rayPayloadInEXT ",
+    Space.CALLABLE_DATA: "callableDataEXT ",
+    Space.INCOMING_CALLABLE_DATA: "callableDataInEXT ",
+    Space.HIT_ATTRIBUTE: "hitAttributeEXT ",
+    Space.TILE_IMAGE: "tileImageEXT ",
 }
+_BLOCK_WORDS: Final = {Space.PUSH_CONSTANT: ["push_constant"], Space.SHADER_RECORD: ["shaderRecordEXT"]}
+_QUALIFIED_SPACES: Final = (Space.STORAGE, Space.PHYSICAL, Space.SHADER_RECORD)  # whose blocks take memory flags
 # Before GLSL 420, qualifiers must come in this order.
 _FLAG_ORDER: Final = (
-    *(INVARIANT, FLAT, NOPERSPECTIVE, CENTROID, SAMPLE, PATCH),
-    *(COHERENT, VOLATILE, RESTRICT, READONLY, WRITEONLY),
+    *(INVARIANT, FLAT, NOPERSPECTIVE, CENTROID, SAMPLE, PATCH, PER_PRIMITIVE, UNINTERPOLATED),
+    *(COHERENT, DEVICE_COHERENT, WORKGROUP_COHERENT, SUBGROUP_COHERENT, SHADER_CALL_COHERENT, NONPRIVATE, NONTEMPORAL),
+    *(VOLATILE, RESTRICT, READONLY, WRITEONLY),
 )
-_STAGE_FLAGS: Final = INTERPOLATION | INVARIANT | PATCH
+_FLAG_WORDS: Final = FLAG_NAMES | {PER_PRIMITIVE: "perprimitiveEXT", UNINTERPOLATED: "pervertexEXT"}
+_RATES: Final = PATCH | PER_PRIMITIVE | UNINTERPOLATED  # how many values there are, which a whole block states
+_STAGE_FLAGS: Final = INTERPOLATION | INVARIANT | _RATES
+_MESH_VERTICES: Final = "gl_MeshVerticesEXT"
 _SIZED_BY_SHADER: Final = ("gl_ClipDistance", "gl_CullDistance", "gl_TexCoord")
 
 
 def _flag_words(flags: int) -> str:
-    return "".join([f"{FLAG_NAMES[flag]} " for flag in _FLAG_ORDER if flags & flag])
+    """One word tells both that memory is coherent and in which scope. The lowest bit is the widest scope."""
+    if scopes := flags & COHERENCE_SCOPES:
+        flags = flags & ~(COHERENT | scopes) | scopes & -scopes
+    return "".join([f"{_FLAG_WORDS[flag]} " for flag in _FLAG_ORDER if flags & flag])
 
 
 def _layout(words: list[str]) -> str:
@@ -94,7 +123,8 @@ def _layout_words(decorations: Decorations) -> list[str]:
     resource = {"input_attachment_index": decorations.input_attachment_index, "set": decorations.set}
     resource |= {"binding": decorations.binding, "offset": decorations.offset}
     captured = _numbered({"xfb_offset": decorations.xfb_offset})
-    return [*_placement(decorations), *_numbered(resource), *_capture(decorations), *captured]
+    heap = ["descriptor_heap"] if decorations.flags & IN_HEAP else []
+    return [*heap, *_placement(decorations), *_numbered(resource), *_capture(decorations), *captured]
 
 
 @final
@@ -112,6 +142,7 @@ class VariablePrinter:
         builtins = self._shader.builtins.names
         own = [variable for variable in self._shader.module.variables if variable not in builtins]
         return [
+            *[self._referenced(type, block) for type, block in self._shader.referenced.items()],
             *self._redeclarations(Space.INPUT),
             *self._redeclarations(Space.OUTPUT),
             *[self._block(each) if each in self._block_names else [self._variable(each)] for each in own],
@@ -145,21 +176,35 @@ class VariablePrinter:
             return "attribute " if variable.space is Space.INPUT and self._target.stage is Stage.VERT else "varying "
         return _STORAGE_WORDS[variable.space]
 
+    def _referenced(self, reference: Type, block: Variable) -> list[str]:
+        from shadeloom.glsl.writer.extended.references import alignment_of
+
+        assert isinstance(reference, Reference)
+        words = ["buffer_reference", f"buffer_reference_align = {alignment_of(reference)}"]
+        return [*self._open_block(block, self._names.of(block), words), "};"]
+
     def _block(self, variable: Variable) -> list[str]:
+        lines = self._open_block(variable, self._block_names[variable], _BLOCK_WORDS.get(variable.space, []))
+        instance = self._names.of(variable) + self._printer.dimensions(self._declared_type(variable))
+        return [*lines, f"}} {instance};" if instance else "};"]
+
+    def _open_block(self, variable: Variable, name: str, first_words: list[str]) -> list[str]:
+        """All lines but the last."""
         block = without_arrays(variable.pointee)
         assert isinstance(block, Struct)
         layout = self._shader.blocks.get(variable)
         words = _layout_words(variable.decorations)
         if layout is not None:
-            words = [*["push_constant"] * (variable.space is Space.PUSH_CONSTANT), layout.rule, *words]
-        shared = MEMORY_FLAGS if variable.space is Space.STORAGE else PATCH if layout is None else 0
+            words = [*first_words, layout.rule, *words]
+        shared = MEMORY_FLAGS if variable.space in _QUALIFIED_SPACES else _RATES if layout is None else 0
         shared &= variable.decorations.flags | (block.fields[0].decorations.flags if block.fields else 0)
         for field in block.fields:
             shared &= field.decorations.flags | variable.decorations.flags
-        head = f"{_layout(words)}{_flag_words(shared)}{_STORAGE_WORDS[variable.space]}{self._block_names[variable]} {{"
+        if any(field.decorations.flags & COHERENCE_SCOPES & ~shared for field in block.fields):
+            shared &= ~(COHERENT | COHERENCE_SCOPES)
+        head = f"{_layout(words)}{_flag_words(shared)}{_STORAGE_WORDS[variable.space]}{name} {{"
         members = [INDENT + self._member(variable, block, index, layout, shared) for index in range(len(block.fields))]
-        instance = self._names.of(variable) + self._printer.dimensions(self._declared_type(variable))
-        return [head, *(members or [FILLER]), f"}} {instance};" if instance else "};"]
+        return [head, *(members or [FILLER])]
 
     def _member(self, variable: Variable, block: Struct, index: int, layout: BlockLayout | None, shared: int) -> str:
         field = block.fields[index]
@@ -168,12 +213,14 @@ class VariablePrinter:
             words = ["row_major"] * (index in layout.row_major) + [f"offset = {field.offset}"] * (
                 index in layout.offsets
             )
-            flags &= MEMORY_FLAGS if variable.space is Space.STORAGE else 0
+            flags &= MEMORY_FLAGS if variable.space in _QUALIFIED_SPACES else 0
         else:
             words = _placement(field.decorations) if has_member_locations(self._target) else []
             words += _numbered({"xfb_offset": field.decorations.xfb_offset})
-            flags &= _STAGE_FLAGS if variable.space is Space.OUTPUT else _STAGE_FLAGS & ~INVARIANT
-            if self._target.stage is Stage.FRAG and field.type.contents & (HAS_INTEGER | HAS_64_BITS):
+            takes_invariance = variable.space is Space.OUTPUT or not self._target.has(ONE_SIDED_INVARIANCE)
+            flags &= _STAGE_FLAGS if takes_invariance else _STAGE_FLAGS & ~INVARIANT
+            is_interpolated = self._target.stage is Stage.FRAG and not flags & UNINTERPOLATED
+            if is_interpolated and field.type.contents & (HAS_INTEGER | HAS_64_BITS):
                 flags |= FLAT
         declarator = self._printer.declarator(field.type, self._names.field(block, index), field.decorations.flags)
         return f"{_layout(words)}{_flag_words(flags & ~shared)}{declarator};"
@@ -182,6 +229,8 @@ class VariablePrinter:
         """A built-in is declared again only to give it a size or a qualifier."""
         builtins = self._shader.builtins
         variables = [variable for variable in builtins.names if variable.space is space]
+        if self._target.stage is Stage.MESH:
+            return self._mesh_vertices([each for each in variables if builtins.per_vertex.get(each) == _MESH_VERTICES])
         lines: list[list[str]] = []
         is_arrayed = any(variable in builtins.per_vertex for variable in variables)
         member_names = [row.name for row in per_vertex_members(self._target.stage, space)]
@@ -189,7 +238,8 @@ class VariablePrinter:
         is_captured = any(_layout_words(variable.decorations) for variable in members)
         if is_captured or (is_arrayed and any(self._needs_size(variable) for variable in members)):
             members.sort(key=lambda variable: member_names.index(builtins.names[variable]))
-            lines.append(self._vertex_block(space, members, is_arrayed))
+            instance = builtins.per_vertex[members[0]] if is_arrayed else ""
+            lines.append(self._vertex_block("gl_PerVertex", members, instance))
             variables = [variable for variable in variables if variable not in members]
         for variable in variables:
             name, decorations = builtins.names[variable], variable.decorations
@@ -198,6 +248,13 @@ class VariablePrinter:
             elif decorations.flags & INVARIANT and variable not in builtins.per_vertex and name.isidentifier():
                 lines.append([f"invariant {name};"])
         return lines
+
+    def _mesh_vertices(self, members: list[Variable]) -> list[list[str]]:
+        if not any(self._names.of(each) in _SIZED_BY_SHADER or each.decorations.flags & INVARIANT for each in members):
+            return []
+        order = [row.name for row in per_vertex_members(Stage.VERT, Space.OUTPUT)]
+        members.sort(key=lambda variable: order.index(self._names.of(variable)))
+        return [self._vertex_block("gl_MeshPerVertexEXT", members, _MESH_VERTICES)]
 
     def _needs_size(self, variable: Variable) -> bool:
         """Constant indices alone size an array that the shader sizes."""
@@ -208,7 +265,7 @@ class VariablePrinter:
         must_link = level > 0 or name == "gl_TexCoord"  # to a stage that may imply another size
         return name in _SIZED_BY_SHADER and not (is_implied and must_link)
 
-    def _vertex_block(self, space: Space, members: list[Variable], is_arrayed: bool) -> list[str]:
+    def _vertex_block(self, name: str, members: list[Variable], instance: str) -> list[str]:
         lines: list[str] = []
         words: list[str] = []
         for variable in members:
@@ -217,7 +274,7 @@ class VariablePrinter:
             start = _layout(_numbered({"xfb_offset": decorations.xfb_offset})) + _flag_words(
                 decorations.flags & INVARIANT
             )
-            member = type.element if is_arrayed and isinstance(type, Array) else type
+            member = type.element if instance and isinstance(type, Array) else type
             lines.append(f"{INDENT}{start}{self._printer.declarator(member, self._names.of(variable))};")
-        instance = (" gl_in[]" if space is Space.INPUT else " gl_out[]") if is_arrayed else ""
-        return [f"{_layout(words)}{_STORAGE_WORDS[space]}gl_PerVertex {{", *lines, f"}}{instance};"]
+        end = f"}} {instance}[];" if instance else "};"
+        return [f"{_layout(words)}{_STORAGE_WORDS[members[0].space]}{name} {{", *lines, end]
