@@ -24,7 +24,7 @@ ORACLES = {
 
 def _cases():
     for seed, route in enumerate(routes.ROUTES):
-        marks = [pytest.mark.text_oracle] if ORACLES[route.rpartition("/")[2]] else []
+        marks = [pytest.mark.slow] if ORACLES[route.rpartition("/")[2]] else []
         if route.startswith("glsl/") or route.endswith(("/executor", "/spirv")):
             yield pytest.param(seed, route, marks=marks, id=route)
 
