@@ -13,7 +13,7 @@ from shadeloom.diagnostics import CompileError
 from shadeloom.ir import ops
 from shadeloom.ir.printer import print_module
 from shadeloom.ir.validate import validate
-from shadeloom.passes import projection, resources
+from shadeloom.passes import projection
 from shadeloom.passes.combine_samplers import combine_samplers
 from shadeloom.passes.depth_textures import infer_depth_textures
 from shadeloom.passes.exits import lower_exits
@@ -22,6 +22,7 @@ from shadeloom.passes.plain_uniforms import blocks_as_plain_uniforms
 from shadeloom.passes.polyfills import apply_polyfills
 from shadeloom.passes.prune import prune
 from shadeloom.passes.raw_buffers import Words, lower_raw_buffers
+from shadeloom.passes.resources import prepare as resources
 from shadeloom.passes.rewrite import rewrite
 from shadeloom.passes.split_samplers import split_samplers
 from shadeloom.passes.switch_ifs import switches_as_ifs

@@ -170,7 +170,7 @@ def language_of_text(name: str, text: str) -> str:
         return "ir"
     if start.startswith(("; SPIR-V", *_FIRST_SPIRV_INSTRUCTIONS)) or (start.startswith(";") and "OpCapability" in text):
         return "spvasm"
-    if "#version" in text:
+    if "#version" in text and any(line.lstrip().startswith("#version") for line in text.splitlines()):
         return "glsl"
     import re
 

@@ -14,6 +14,7 @@ from shadeloom.api.pipeline import apply_options, apply_preset, warn_of_unset_re
 from shadeloom.api.running import Runnable
 from shadeloom.diagnostics import NO_POS, CompileError, Diagnostic, Error, Report, SourceMap
 from shadeloom.diagnostics.opening import Source, StandardInput, open_source
+from shadeloom.diagnostics.report import error_without_source
 
 if TYPE_CHECKING:
     from shadeloom.ir import Module
@@ -413,10 +414,13 @@ def compile_input(opened: Input, options: ReadOptions, target: Target, writing: 
 
 
 def disassemble_source(source: Source | StandardInput, *, friendly_names: bool) -> str:
-    """A binary file as text, just as it is: it never becomes IR. What is of no known language counts as SPIR-V."""
+    """A binary file as text, just as it is: it never becomes IR."""
     name, content = open_source(source)
     assert isinstance(content, bytes)
-    language = language_of_binary(content) or "spirv"
+    language = language_of_binary(content)
+    if language is None:
+        hint = "dis takes SPIR-V, Direct3D 9 or SDL bytecode, an effect or a container"
+        raise CompileError([error_without_source("damaged-spirv", name, "this is not SPIR-V, or other bytecode", hint)])
     disassemble = LANGUAGES[language].disassemble
     assert disassemble is not None
     with COMPILE_SETTINGS:

@@ -43,7 +43,8 @@ def _destination(file: str, output: str | None, target: Target, is_one_of_many: 
         return name if target.is_binary and file != "-" else STANDARD_OUTPUT
     if output == STANDARD_OUTPUT:
         return output
-    if output.endswith(("/", os.sep)) or os.path.isdir(output):
+    is_new_folder = is_one_of_many and not os.path.splitext(output)[1] and not os.path.exists(output)
+    if output.endswith(("/", os.sep)) or os.path.isdir(output) or is_new_folder:
         return os.path.join(output, name)
     if is_one_of_many:
         raise bad_option("with several inputs, -o must name a folder", f"to make one, write '-o {output}/'")

@@ -35,6 +35,7 @@ SHADER_CALL_COHERENT: Final = 1 << 24
 NONPRIVATE: Final = 1 << 25  # barriers order it, though it is not coherent
 NONTEMPORAL: Final = 1 << 26  # unlikely to be used again soon
 IN_HEAP: Final = 1 << 27  # an unsized array of resources that has no binding: it is the descriptor heap
+SIZED_BY_USE: Final = 1 << 28  # an array that was declared without a length, which linking may raise
 
 COHERENCE_SCOPES: Final = DEVICE_COHERENT | WORKGROUP_COHERENT | SUBGROUP_COHERENT | SHADER_CALL_COHERENT
 MEMORY_MODEL_FLAGS: Final = COHERENCE_SCOPES | NONPRIVATE | NONTEMPORAL

@@ -16,8 +16,8 @@ from shadeloom.glsl.qualifiers import Storage
 from shadeloom.glsl.symbols import FunctionSymbol, VariableSymbol
 from shadeloom.glsl.unit import Unit
 from shadeloom.ir.module import RAY_STAGES, Stage
-from shadeloom.types.core import HAS_ERROR, VOID, Space, Struct, flat_length, without_arrays
-from shadeloom.types.decorations import WRITEONLY
+from shadeloom.types.core import HAS_ERROR, UNSIZED, VOID, Array, Space, Struct, flat_length, without_arrays
+from shadeloom.types.decorations import SIZED_BY_USE, WRITEONLY
 
 _STAGES: Final = {
     Stage.VERT: gate(""),
@@ -39,6 +39,8 @@ def finish_unit(unit: Unit, entry: str, start: int, is_library: bool) -> Functio
     """
     for symbol in unit.globals:
         if not symbol.type.contents & HAS_ERROR:
+            if isinstance(symbol.type, Array) and symbol.type.length == UNSIZED:
+                symbol.flags |= SIZED_BY_USE
             symbol.type = settled_type(symbol)
             if symbol.block is not None:
                 symbol.type = laid_out(unit, symbol, symbol.block)

@@ -61,6 +61,6 @@ def _warn_of_initial_values(uniforms: list[Variable], report: Report) -> None:
     if not uniforms:
         return
     more = f" and {len(uniforms) - 1} more" if len(uniforms) > 1 else ""
-    message = f"Vulkan has no initial values for uniforms, so the host must upload '{uniforms[0].name}'{more}"
+    message = f"this target has no initial values for uniforms, so the host must upload '{uniforms[0].name}'{more}"
     warning = report.warning("uniform-initializer", uniforms[0].pos, message)
     warning.hint(f"uniforms outside a block are now members of '{DEFAULT_BLOCK_NAME}'")
