@@ -1,6 +1,7 @@
 """Runs a program's MSL as C++, through the stand-in for Metal. Data is bound where the reflection says.
 
-Only a compute shader without textures can run. Any other is compiled, and that is all.
+Only a compute shader without textures can run. Any other is compiled, and that is all. A block named `Memory`
+starts with its own address, for buffer references.
 """
 
 import re
@@ -54,8 +55,9 @@ def dispatch(output, contents, groups=(1, 1, 1), constants=None):
         sizes = [len(contents[name]) for block in measured for name in _element_names(block)]
         contents["BufferSizes"] = struct.pack(f"<{len(sizes)}I", *sizes)
     buffers = {index: bytes(contents[name]) for name, index in indices.items()}
+    heaps = (indices["Memory"],) if "Memory" in indices else ()
     size = _group_size(output.code, constants or {})
-    result = metal.run(metal.Kernel(output.code, buffers, groups, size, constants or {}))
+    result = metal.run(metal.Kernel(output.code, buffers, groups, size, constants or {}, heaps))
     return {name: result[index] for name, index in indices.items()}
 
 

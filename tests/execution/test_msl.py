@@ -1,4 +1,4 @@
-"""Runs `cases/`, `faults/` and `msl/` through MSL. `msl_runner` says which of them give values."""
+"""Runs `cases/`, `faults/`, `portable/` and `msl/` through MSL. `msl_runner` says which of them give values."""
 
 from pathlib import Path
 
@@ -12,12 +12,15 @@ from tests.execution.routes import FAULT_ROUTES, ROUTES
 from tests.support import casefile
 
 HERE = Path(__file__).parent
+FEATURES = [HERE / "features" / f"{name}.test" for name in ("numbers", "references", "subgroups")]
 NO_DOUBLES = "Metal has no 64-bit floats"
 
 # The cases of which Metal can express nothing, and why.
 REFUSED = {
     "buffers: doubles": NO_DOUBLES,
     "maths: geometry in double precision": NO_DOUBLES,
+    "numbers: an overload is chosen by promotion before conversion": NO_DOUBLES,
+    "numbers: cooperative matrices": "cannot write cooperative matrices",
     "operators: double arithmetic": NO_DOUBLES,
     "stages: clip distances": "no output like CullDistance",
     "stages: a geometry shader emits primitives": "unsupported-stage",
@@ -27,13 +30,13 @@ REFUSED = {
 # The cases that run without some of their lines, and why. Lines with doubles are left out of any case.
 PARTLY_REFUSED = {
     "compute: image stores": ["Metal has no way to write to a multisampled texture"],
-    "compute: image atomics": ["Metal has no atomics on floats outside a buffer"],
+    "compute: image atomics": ["Metal has no atomics on textures of floats"],
     "stages: instances and points": ["Metal has no input like DrawIndex in this stage"],
 }
 
 
 @pytest.mark.parametrize("route", ROUTES.values(), ids=ROUTES)
-@casefile.parametrize(HERE / "cases", HERE / "msl")
+@casefile.parametrize(HERE / "cases", HERE / "msl", HERE / "portable", *FEATURES)
 def test_case(case, route, metal, spirv_tools):
     program = Program(case, hidden=route.hidden)
     if case.id in REFUSED:

@@ -1,4 +1,4 @@
-"""Runs `cases/`, `faults/` and `wgsl/` through WGSL. Tint checks each shader, and wgpu runs it."""
+"""Runs `cases/`, `faults/`, `portable/` and `wgsl/` through WGSL. Tint checks each shader, and wgpu runs it."""
 
 import re
 from pathlib import Path
@@ -18,7 +18,6 @@ DOUBLES = r"\b(double|d(vec|mat)\d)"
 # The cases of which WGSL can express nothing, and why.
 REFUSED = {
     "buffers: doubles": "webgpu-lacks-type",
-    "compute: votes": "unsupported-subgroups",
     "compute: image atomics": "webgpu-lacks-image-atomics",
     "maths: geometry in double precision": "webgpu-lacks-type",
     "operators: double arithmetic": "webgpu-lacks-type",
@@ -28,6 +27,8 @@ REFUSED = {
     "stages: a geometry shader emits primitives": "webgpu-lacks-stage",
     "stages: only stream 0 is drawn": "webgpu-lacks-stage",
     "stages: tessellation": "webgpu-lacks-stage",
+    "subgroups: subgroups of small and wide numbers": "webgpu-lacks-type",
+    "subgroups: the older ballot": "webgpu-lacks-type",
 }
 # The cases that run without some of their lines, and why. Lines with doubles are left out of any case.
 PARTLY_REFUSED = {
@@ -50,7 +51,7 @@ def run(program, route=DIRECT):
 
 
 @pytest.mark.parametrize("route", ROUTES.values(), ids=ROUTES)
-@casefile.parametrize(HERE / "cases", HERE / "wgsl")
+@casefile.parametrize(HERE / "cases", HERE / "wgsl", HERE / "portable", HERE / "features" / "subgroups.test")
 def test_case(case, route, tint, naga, spirv_tools):
     program = Program(case, hidden=route.hidden)
     if case.id in REFUSED:

@@ -1,4 +1,4 @@
-"""Runs a program as WGSL on wgpu, binding its data by what the reflection says."""
+"""Runs a program as WGSL on wgpu, binding its data by what the reflection says. Subgroups need Dawn instead."""
 
 from tests.execution.routes import DIRECT
 from tests.execution.vulkan_runner import make_job
@@ -27,7 +27,8 @@ def run(program, outputs):
     )
     for stage, output in outputs.items():
         host.add_stage(stage, output)
-    result = naga.run(host.job, constants_of(program))
+    driver = naga if all(naga.has_features_of(output.code) for output in outputs.values()) else tint
+    result = driver.run(host.job, constants_of(program))
     return program.buffers | {name: result.buffers[slot] for name, slot in host.block_slots.items()}, result.pixels
 
 

@@ -19,6 +19,7 @@ from shadeloom.wgsl import arithmetic, atomics, lookups, refusals
 from shadeloom.wgsl.spellings import SPELLINGS
 from shadeloom.wgsl.words import keywords, reserved_words
 from tests.support import casefile
+from tools.conformance.wgsl import complaint
 
 CASES = casefile.collect(Path(__file__).parent / "writer")
 
@@ -49,7 +50,7 @@ def test_output(case):
 @casefile.having(CASES, "wgsl")
 def test_both_compilers_take_it(case, tint, naga):
     code = translate(case).code
-    assert (tint.check(code), naga.check(code)) == (None, None), code
+    assert complaint(code) is None, code
 
 
 @casefile.having(CASES, "refused")
@@ -69,8 +70,8 @@ def test_every_op_is_spelled_lowered_or_refused():
     statements += [ops.VAR, ops.STORE, ops.INSERT, ops.INSERT_DYNAMIC]
     lowered = [*arithmetic.POLYFILLED_OPS, *atomics.LOWERED_OPS, *lookups.LOOKUP_OPS, ops.COMBINE, ops.TEXTURE_OF]
     lowered += [ops.SAME, ops.UNDEF, ops.STORE_SWIZZLE, ops.ARRAY_LENGTH, ops.DISCARD, ops.UNREACHABLE]
-    lowered += [ops.CONTROL_BARRIER, ops.MEMORY_BARRIER]
-    refused = [*refusals.MISSING_OPS, *refusals.SUBGROUP_OPS, *refusals.FOREIGN_OPS]
+    lowered += [ops.CONTROL_BARRIER, ops.MEMORY_BARRIER, ops.VOTE_EQUAL]
+    refused = [*refusals.MISSING_OPS, *refusals.FOREIGN_OPS]
     refused += [op for op in BY_NAME.values() if op.feature]
     assert set(BY_NAME.values()) == {*SPELLINGS, *OPERATORS, *STRUCTURAL_OPS, *statements, *lowered, *refused}
 

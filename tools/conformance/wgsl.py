@@ -1,4 +1,4 @@
-"""Judges WGSL: it must pass both Tint and naga."""
+"""Judges WGSL: it must pass Tint, and naga too unless it uses subgroups."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ def probe() -> None:
 
 def complaint(code: str) -> str | None:
     """The first complaint of either compiler, on one line, or None if both take the shader."""
-    for name, found in (("Tint", tint.check(code)), ("naga", naga.check(code))):
+    for name, found in (("Tint", tint.check(code)), ("naga", naga.check(code) if naga.has_features_of(code) else None)):
         if found:
             return f"{name}: {' '.join(found.split())}"
     return None

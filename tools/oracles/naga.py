@@ -15,6 +15,11 @@ def probe() -> None:
     _child().call("tools.oracles.naga:_open_device")
 
 
+def has_features_of(code: str) -> bool:
+    """naga takes neither `enable subgroups` nor all the functions that it brings."""
+    return "enable subgroups;" not in code
+
+
 def check(code: str) -> str | None:
     """Return naga's complaint about a shader, or None if it is valid."""
     try:

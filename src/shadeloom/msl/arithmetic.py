@@ -67,6 +67,10 @@ def _convert(builder: Builder, inst: Inst) -> Value | None:
     return split_columns(builder, inst)
 
 
+def _drop_hint(builder: Builder, inst: Inst) -> Value:
+    return inst.args[0]
+
+
 def _of_one_component(builder: Builder, inst: Inst) -> Value | None:
     return inst.args[0] if inst.args[0].type.is_scalar else None
 
@@ -153,4 +157,6 @@ RULES: Final[dict[Op, Rule]] = {
     ops.PACK_HALF_2X16: _pack_half,
     ops.UNPACK_HALF_2X16: _unpack_half,
     ops.VOTE_EQUAL: _vote_equal,
+    ops.EXPECT: _drop_hint,
+    ops.ASSUME: _drop_hint,
 }

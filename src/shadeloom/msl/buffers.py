@@ -43,10 +43,15 @@ from shadeloom.types.layouts import Layouts, Rule
 _SIZES_BLOCK: Final = "BufferSizes"
 
 
-def lay_out_buffers(module: Module, report: Report) -> Padding:
+def lay_out_buffers(module: Module, derefs: dict[Inst, int], report: Report) -> Padding:
+    """`derefs` is what `lower_references` gave."""
     store_bools_as_uints(module)
     store_by_parts(module)
-    padding = pad_buffers(module, {variable: METAL for variable in module.variables if variable.space in BUFFERS})
+    buffers = {variable: METAL for variable in module.variables if variable.space in BUFFERS}
+    padding = pad_buffers(module, buffers, derefs)
+    for deref in padding.failed_derefs:
+        message = "no struct of Metal's has the layout of what this reference leads to"
+        report.unsupported("buffer-layout", deref.pos, message).hint("the target 'spirv' keeps any layout")
     lower_raw_buffers(module, padding.failed, Words(report))
     store_three_as_packed(module, padding)
     return padding
@@ -88,9 +93,10 @@ def lower_array_lengths(module: Module, version: Version) -> None:
         rewrite(function, {ops.ARRAY_LENGTH: length})
 
 
-def volatile_buffers(module: Module, padding: Padding, report: Report) -> set[Value]:
+def volatile_buffers(module: Module, derefs: dict[Inst, int], padding: Padding, report: Report) -> set[Value]:
     """The coherent and volatile ones. C++ cannot copy a volatile struct, which a matrix or packed vector is too."""
     found: set[Value] = {each for each in module.variables if each.space is Space.STORAGE and _is_shared(each)}
+    found.update([deref for deref in derefs if _is_shared(deref)])
     for function in module.functions if found else []:
         for inst in instructions(function.body):
             if inst.op not in (ops.LOAD, ops.STORE, ops.STORE_SWIZZLE):
@@ -105,11 +111,13 @@ def volatile_buffers(module: Module, padding: Padding, report: Report) -> set[Va
     return found
 
 
-def _is_shared(buffer: Variable) -> bool:
-    block = without_arrays(buffer.pointee)
+def _is_shared(buffer: Variable | Inst) -> bool:
+    block = without_arrays(pointee_of(buffer))
     assert isinstance(block, Struct)
-    decorations = [buffer.decorations, *[field.decorations for field in block.fields]]
-    return any(each.flags & (COHERENT | VOLATILE) for each in decorations)
+    flags = buffer.decorations.flags if isinstance(buffer, Variable) else buffer.flags
+    for field in block.fields:
+        flags |= field.decorations.flags
+    return flags & (COHERENT | VOLATILE) != 0
 
 
 def _is_plain_number(buffer: Value, indices: list[Value], padding: Padding) -> bool:

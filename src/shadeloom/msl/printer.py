@@ -16,7 +16,7 @@ from shadeloom.msl.usage import BUFFERS, Usage
 from shadeloom.text.expression_printer import is_uniform
 from shadeloom.text.literals import float_text, integer_text
 from shadeloom.text.names import Names
-from shadeloom.text.precedence import PRIMARY, Expr, call, choice, number
+from shadeloom.text.precedence import PREFIX, PRIMARY, Expr, call, choice, number, prefix
 from shadeloom.text.printer import Printer
 from shadeloom.types.constants import Constant, Number, int_constant, to_bits
 from shadeloom.types.core import BOOL, F32, I32, I64, U32, U64, Array, Space, Struct, Type, Value, part_count, part_type
@@ -30,12 +30,19 @@ _SUFFIXES: Final[dict[Type, str]] = {I32: "", U32: "u", I64: "l", U64: "ul"}
 @final
 class MslPrinter(Printer):
     def __init__(
-        self, names: Names, types: TypeNames, usage: Usage, interface: Interface, tables: set[Variable]
+        self,
+        names: Names,
+        types: TypeNames,
+        usage: Usage,
+        interface: Interface,
+        tables: set[Variable],
+        volatile: set[Value],
     ) -> None:
         super().__init__(names, SPELLINGS)
         self.types = types
         self._usage = usage
         self._tables = tables
+        self._volatile = volatile
         self._interface = interface
 
     def type_name(self, type: Type) -> str:
@@ -106,6 +113,11 @@ class MslPrinter(Printer):
         if op is ops.EXTRACT:
             indices = [int_constant(index) for index in inst.literals]
             return self._unpacked(super().instruction(inst), inst, args[0].type, indices)
+        if op is ops.DEREF:
+            space = "volatile device" if inst in self._volatile else "device"
+            return prefix(
+                "*", call(f"reinterpret_cast<{space} {self.type_name(pointee_of(inst))}*>", self.operands(inst))
+            )
         if op in INTERPOLATIONS:
             assert isinstance(args[0].type, Struct)
             input = f"{self.expression(args[0])}.{self.types.field(args[0].type, inst.literals[0])}"
@@ -114,7 +126,7 @@ class MslPrinter(Printer):
 
     def _place(self, access: Inst) -> Expr:
         root, indices = chain_of(access)
-        base, type = self.named(root), pointee_of(root)
+        base, type = self.expression(root), pointee_of(root)
         if isinstance(root, Variable) and root.space in {*BUFFERS, Space.LOOSE} and isinstance(type, Array):
             element = super().path(base, type, indices[:1]).text + (f".{TABLE_MEMBER}" if root in self._tables else "")
             base = Expr(element if root.space is Space.LOOSE else f"(*{element})")
@@ -137,6 +149,8 @@ class MslPrinter(Printer):
         return base
 
     def member(self, base: Expr, struct: Struct, index: int) -> Expr:
+        if base.level == PREFIX and base.symbol == "*":
+            return Expr(f"{base.text[1:]}->{self.types.field(struct, index)}")
         wrapped = self._interface.wrapped
         decorations = struct.fields[index].decorations
         suffix = ""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from shadeloom.ir import ops
+from shadeloom.ir import features, ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.dependencies import Node, unseen_dependencies
 from shadeloom.ir.feature_survey import refuse_features
@@ -13,25 +13,47 @@ from shadeloom.ir.walk import instructions, reached_globals
 from shadeloom.msl.versions import Version
 from shadeloom.passes.rewrite import rewrite
 from shadeloom.types.constants import ForeignConstant
-from shadeloom.types.core import F64, HAS_64_BITS, VOID, ForeignType, Space, Struct, Type, Value, without_arrays
+from shadeloom.types.core import (
+    F64,
+    HAS_64_BITS,
+    HAS_REFERENCE,
+    VOID,
+    ForeignType,
+    Reference,
+    Space,
+    Struct,
+    Type,
+    Value,
+    without_arrays,
+)
 from shadeloom.types.decorations import Decorations
 from shadeloom.types.opaque import Dim, Texture
 
 STAGE_KEYWORDS: Final = {Stage.VERT: "vertex", Stage.FRAG: "fragment", Stage.COMP: "kernel"}
+STAGES: Final = tuple(STAGE_KEYWORDS)
+FEATURES: Final = (
+    features.SUBGROUPS,
+    features.BUFFER_REFERENCES,
+    features.FLOAT_ATOMICS,
+    features.DEMOTION,
+    features.INTEGER_DOT_PRODUCTS,
+    features.EXPECTATIONS,
+)
 REFUSED_OPS: Final = (ops.FOREIGN, ops.FOREIGN_END, ops.EMIT_VERTEX, ops.END_PRIMITIVE)
 
+_WIDE: Final = HAS_64_BITS | HAS_REFERENCE
 _ONLY_SPIRV: Final = "the target 'spirv' has"
 _MODES: Final = """OriginUpperLeft OriginLowerLeft PixelCenterInteger EarlyFragmentTests DepthReplacing DepthGreater
     DepthLess DepthUnchanged StencilRefReplacingEXT ContractionOff MaximallyReconvergesKHR""".split()
 _SPACES: Final = "private input output workgroup uniform storage push_constant loose counter".split()
 # Decorations that the IR does not model, and that change no value.
 _HARMLESS: Final = """UserSemantic UserTypeGOOGLE HlslSemanticGOOGLE CounterBuffer HlslCounterBufferGOOGLE Aliased
-    Uniform GLSLShared GLSLPacked""".split()
+    AliasedPointer RestrictPointer Uniform GLSLShared GLSLPacked""".split()
 
 
 def refuse_stage(entry: EntryPoint, version: Version) -> None:
     pos = entry.function.pos
-    if entry.stage not in STAGE_KEYWORDS:
+    if entry.stage not in STAGES:
         message = f"MSL is written for vertex, fragment and compute shaders, and this stage is '{entry.stage}'"
         version.report.unsupported("unsupported-stage", pos, message).hint("the target 'spirv' has every stage")
         return
@@ -61,15 +83,20 @@ def drop_debug_output(module: Module, version: Version) -> None:
         rewrite(function, {ops.FOREIGN: drop, ops.DEBUG_PRINTF: drop_printf})
 
 
-def refuse_contents(module: Module, version: Version) -> None:
-    """Only what the entry point reaches counts, and its outputs: nothing else is written."""
-    refuse_features(module, version.report, "MSL")
+def refuse_contents(module: Module, version: Version) -> set[str]:
+    """Only what the entry point reaches counts, and its outputs: nothing else is written. Gives the features in use."""
+    refuse_features(module, version.report, "MSL", FEATURES)
+    used: set[str] = set()
     reached = reached_globals(module.entry_points[0].function)
     seen: set[Node] = set()
     for variable in module.variables:
         if variable in reached or variable.space is Space.OUTPUT:
             _check_variable(variable, version)
             _check_types(variable.type, variable.pos, seen, version)
+            if variable.decorations.builtin.startswith("Subgroup"):
+                used.add(features.SUBGROUPS)
+        if variable.pointee.contents & HAS_REFERENCE:
+            used.add(features.BUFFER_REFERENCES)
     for function in module.functions:
         for value in (function, *function.parameters):
             _check_types(value.type, function.pos, seen, version)
@@ -77,8 +104,21 @@ def refuse_contents(module: Module, version: Version) -> None:
             if inst.op in REFUSED_OPS:
                 name = inst.foreign[0].name if inst.foreign else inst.op.name
                 version.refuse("unsupported-op", inst.pos, f"instruction like {name} here", _ONLY_SPIRV)
+            elif inst.op.feature:
+                used.add(inst.op.feature)
+                _check_feature(inst, module.entry_points[0].stage, version)
             for value in (inst, *inst.args):
                 _check_types(value if isinstance(value, ForeignConstant) else value.type, inst.pos, seen, version)
+    if any(isinstance(node, Reference) for node in seen):
+        used.add(features.BUFFER_REFERENCES)
+    return used
+
+
+def _check_feature(inst: Inst, stage: Stage, version: Version) -> None:
+    if inst.op.feature == features.SUBGROUPS and stage is Stage.VERT:
+        version.refuse("unsupported-op", inst.pos, "subgroup operations in vertex shaders")
+    elif inst.op.feature == features.DEMOTION:
+        version.need("2.3", inst.pos, "helper invocations that a shader makes or asks for")
 
 
 def _check_variable(variable: Variable, version: Version) -> None:
@@ -89,7 +129,7 @@ def _check_variable(variable: Variable, version: Version) -> None:
         version.refuse("unsupported-type", pos, "threadgroup blocks that share their memory", _ONLY_SPIRV)
     elif variable.space is Space.WORKGROUP and type.contains_matrix:
         version.need("3.0", pos, "matrices in threadgroup memory")
-    elif variable.space in (Space.UNIFORM, Space.STORAGE, Space.PUSH_CONSTANT) and type.contents & HAS_64_BITS:
+    elif variable.space in (Space.UNIFORM, Space.STORAGE, Space.PUSH_CONSTANT) and type.contents & _WIDE:
         version.need("2.3", pos, "64-bit numbers in buffers")
     _check_decorations(variable.decorations, pos, version)
 

@@ -44,6 +44,8 @@ SPELLINGS: Final[dict[Op, str]] = {BY_NAME[name]: name for name in _SAME_NAME.sp
     ops.FWIDTH_COARSE: "fwidth",
     ops.VOTE_ANY: "simd_any",
     ops.VOTE_ALL: "simd_all",
+    ops.DEMOTE: "discard_fragment",
+    ops.IS_HELPER: "simd_is_helper_thread",
 }
 
 # The methods of an input that is declared as an `interpolant`.

@@ -38,7 +38,9 @@ _BUILTINS: Final = {
         Layer=render_target_array_index ViewportIndex=viewport_array_index""",
     (Stage.FRAG, Space.INPUT): """FragCoord=position FrontFacing=front_facing PointCoord=point_coord SampleId=sample_id
         SampleMask=sample_mask Layer=render_target_array_index ViewportIndex=viewport_array_index
-        PrimitiveId=primitive_id@2.2 BaryCoordKHR=barycentric_coord@2.2 ViewIndex=amplification_id@2.3""",
+        PrimitiveId=primitive_id@2.2 BaryCoordKHR=barycentric_coord@2.2 ViewIndex=amplification_id@2.3
+        BaryCoordNoPerspKHR=barycentric_coord@2.2 SubgroupSize=threads_per_simdgroup@2.2
+        SubgroupLocalInvocationId=thread_index_in_simdgroup@2.2""",
     (Stage.FRAG, Space.OUTPUT): "FragDepth=depth SampleMask=sample_mask FragStencilRefEXT=stencil@2.1",
     (Stage.COMP, Space.INPUT): """GlobalInvocationId=thread_position_in_grid NumWorkgroups=threadgroups_per_grid
         LocalInvocationId=thread_position_in_threadgroup LocalInvocationIndex=thread_index_in_threadgroup
@@ -173,6 +175,9 @@ class Interface(Hooks):
         name = self._builtin(space, decorations.builtin)[0]
         if name == "depth":
             return f"depth({next((word for mode, word in _DEPTH_MODES.items() if mode in self._entry.modes), 'any')})"
+        if name == "barycentric_coord":
+            flags = decorations.flags | (NOPERSPECTIVE if decorations.builtin == "BaryCoordNoPerspKHR" else 0)
+            return name + _interpolation(F32, flags & ~FLAT)
         return "position, invariant" if decorations.builtin == "Position" and decorations.flags & INVARIANT else name
 
 

@@ -1,7 +1,8 @@
 """Atomics and barriers.
 
 Metal's atomics work only on atomic types, so the address of the plain number is cast. They order no other memory, and
-their compare-exchange may fail for no reason, so it is tried in a loop.
+their compare-exchange may fail for no reason, so it is tried in a loop. What Metal cannot do to a float is done
+to its bits in such a loop.
 
 Before MSL 3.2 nothing orders memory without also waiting for the whole threadgroup, which is right only where all its
 threads arrive. So a memory barrier joins a control barrier that it stands beside, or becomes one if it is sure to be
@@ -14,7 +15,7 @@ from collections.abc import Callable
 from typing import Final, final
 
 from shadeloom.ir import ops
-from shadeloom.ir.builder import Builder, access_type
+from shadeloom.ir.builder import Builder, access_type, pointee_of
 from shadeloom.ir.module import Inst, Module, Region, Stage
 from shadeloom.ir.op import CONVERGENT, READS, WRITES, Op
 from shadeloom.ir.pointers import chain_of
@@ -24,7 +25,7 @@ from shadeloom.msl.versions import Version
 from shadeloom.passes.raw_buffers import ATOMIC_OPS
 from shadeloom.passes.rewrite import Rule, rewrite
 from shadeloom.text.intrinsics import intrinsic
-from shadeloom.types.core import BOOL, VOID, Kind, Pointer, Space, Value, vector
+from shadeloom.types.core import BOOL, F32, U32, VOID, Kind, Pointer, Space, Type, Value, vector
 
 BARRIERS: Final = (ops.CONTROL_BARRIER, ops.MEMORY_BARRIER)
 
@@ -33,6 +34,12 @@ _METHODS: Final = {
     ops.ATOMIC_STORE: "store",
     ops.ATOMIC_EXCHANGE: "exchange",
     ops.ATOMIC_COMPARE_EXCHANGE: "compare_exchange_weak",
+}
+_FLOAT_ARITHMETIC: Final = {
+    ops.ATOMIC_ADD: ops.ADD,
+    ops.ATOMIC_SUB: ops.SUB,
+    ops.ATOMIC_MIN: ops.NUMBER_MIN,
+    ops.ATOMIC_MAX: ops.NUMBER_MAX,
 }
 _FLAGS: Final = {
     "mem_device": ops.BUFFER_MEMORY | ops.GLOBAL_MEMORY | ops.COUNTER_MEMORY,
@@ -126,11 +133,12 @@ class _Lowering:
         address = inst.args[0]
         assert isinstance(address.type, Pointer)
         self._check_atomic(inst, address.type)
-        method = _METHODS.get(inst.op) or inst.op.name.replace("atomic", "fetch")
         if isinstance(address, Inst) and address.op is ops.TEXEL_POINTER:
-            result = _on_texel(builder, inst, address, method)
+            result = _on_texel(builder, inst, address, _method(inst.op))
+        elif _needs_bits(inst, address.type):
+            result = _on_bits(builder, inst)
         else:
-            result = _on_memory(builder, inst, address.type, method)
+            result = _on_memory(builder, inst)
         if is_ordered and semantics & ops.ORDERINGS != ops.RELEASE:
             self._fence(builder, scope, semantics)
         return result
@@ -138,13 +146,13 @@ class _Lowering:
     def _check_atomic(self, inst: Inst, address: Pointer) -> None:
         type = address.pointee
         is_float = type.kind is Kind.FLOAT
-        if type.bit_size != 32 or (is_float and inst.op in (ops.ATOMIC_MIN, ops.ATOMIC_MAX)):
+        if type.bit_size != 32 or not type.is_scalar:
             self._version.refuse("unsupported-op", inst.pos, f"{inst.op.name} of {type.name}")
-        elif is_float and address.space is not Space.STORAGE:
-            self._version.refuse("unsupported-op", inst.pos, "atomics on floats outside a buffer")
+        elif is_float and address.space is Space.TEXEL:
+            self._version.refuse("unsupported-op", inst.pos, "atomics on textures of floats")
         elif address.space is Space.TEXEL:
             self._version.need("3.1", inst.pos, "atomics on textures")
-        elif is_float:
+        elif is_float and not _needs_bits(inst, address):
             self._version.need("3.0", inst.pos, "atomics on floats")
 
 
@@ -153,22 +161,61 @@ def _barrier(builder: Builder, scope: int, semantics: int) -> Value:
     return builder.add(intrinsic(f"{group}_barrier({_flags(semantics)})", READS | WRITES | CONVERGENT), VOID, [])
 
 
-def _on_memory(builder: Builder, inst: Inst, address: Pointer, method: str) -> Value:
-    space = "threadgroup" if address.space is Space.WORKGROUP else "device"
-    target = f"({space} atomic_{address.pointee.name}*)&{{0}}"
-    operands = [inst.args[0]]
-    root, indices = chain_of(inst.args[0])
+def _method(op: Op) -> str:
+    return _METHODS.get(op) or op.name.replace("atomic", "fetch")
+
+
+def _on_memory(builder: Builder, inst: Inst) -> Value:
+    address, values = inst.args[0], inst.args[1:]
+    type = pointee_of(address)
+    if inst.op is ops.ATOMIC_COMPARE_EXCHANGE:
+        return _retry(builder, values[0], lambda old: _call(builder, inst.op, address, type, [old, values[1]]))
+    return _call(builder, inst.op, address, type, values)
+
+
+def _call(builder: Builder, op: Op, address: Value, type: Type, values: list[Value]) -> Value:
+    """One atomic function, which takes what is at the address to have that type."""
+    assert isinstance(address.type, Pointer)
+    space = "threadgroup" if address.type.space is Space.WORKGROUP else "device"
+    target = f"({space} atomic_{type.name}*)&{{0}}"
+    operands = [address]
+    root, indices = chain_of(address)
     if _is_component(root, indices):  # which has no address of its own
         operands = [builder.access(root, indices[:-1]), indices[-1]]
         target += " + {1:p}"
     first = len(operands)
-    if inst.op is ops.ATOMIC_COMPARE_EXCHANGE:
-        text = f"atomic_{method}_explicit({target}, &{{{first}}}, {{{first + 1}}}{_RELAXED}{_RELAXED})"
-        attempt = intrinsic(text, READS | WRITES)
-        return _retry(builder, inst.args[1], lambda old: builder.add(attempt, BOOL, [*operands, old, inst.args[2]]))
-    value = f", {{{first}}}" if len(inst.args) > 1 else ""
-    call = intrinsic(f"atomic_{method}_explicit({target}{value}{_RELAXED})", READS | WRITES)
-    return builder.add(call, inst.type, operands + inst.args[1:])
+    result = VOID if op is ops.ATOMIC_STORE else type
+    rest = f", {{{first}}}" if values else ""
+    if op is ops.ATOMIC_COMPARE_EXCHANGE:
+        result, rest = BOOL, f", &{{{first}}}, {{{first + 1}}}{_RELAXED}"
+    call = intrinsic(f"atomic_{_method(op)}_explicit({target}{rest}{_RELAXED})", READS | WRITES)
+    return builder.add(call, result, operands + values)
+
+
+def _needs_bits(inst: Inst, address: Pointer) -> bool:
+    """Metal's atomic floats are only in buffers, and have no minimum or maximum."""
+    is_ordering = inst.op is ops.ATOMIC_MIN or inst.op is ops.ATOMIC_MAX
+    return address.pointee is F32 and (is_ordering or address.space is Space.WORKGROUP)
+
+
+def _on_bits(builder: Builder, inst: Inst) -> Value:
+    address = inst.args[0]
+    if inst.op not in _FLOAT_ARITHMETIC:
+        values: list[Value] = [builder.add(ops.BITCAST, U32, [value]) for value in inst.args[1:]]
+        bits = _call(builder, inst.op, address, U32, values)
+        return bits if inst.type is VOID else builder.add(ops.BITCAST, F32, [bits])
+    outside = builder.region
+    old = builder.var(U32, "old")
+    builder.store(old, _call(builder, ops.ATOMIC_LOAD, address, U32, []))
+    loop = builder.control(ops.LOOP, [], 3)
+    builder.region = loop.regions[1]
+    new = builder.binary(_FLOAT_ARITHMETIC[inst.op], builder.add(ops.BITCAST, F32, [builder.load(old)]), inst.args[1])
+    wanted = builder.add(ops.BITCAST, U32, [new])
+    exchanged = _call(builder, ops.ATOMIC_COMPARE_EXCHANGE, address, U32, [old, wanted])
+    builder.region = builder.control(ops.IF, [exchanged], 2).regions[0]
+    builder.exit(ops.BREAK, loop)
+    builder.region = outside
+    return builder.add(ops.BITCAST, F32, [builder.load(old)])
 
 
 def _is_component(root: Value, indices: list[Value]) -> bool:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from shadeloom.diagnostics import Report
-from shadeloom.ir.module import Module, Variable
+from shadeloom.ir import features, ops
+from shadeloom.ir.module import Inst, Module, Variable
 from shadeloom.msl.arithmetic import lower_arithmetic
 from shadeloom.msl.arrays import arrays_used_as_values
 from shadeloom.msl.buffers import lay_out_buffers, lower_array_lengths, volatile_buffers
@@ -25,6 +26,7 @@ from shadeloom.passes.depth_textures import infer_depth_textures
 from shadeloom.passes.prune import prune
 from shadeloom.passes.resources import prepare_resources
 from shadeloom.passes.resources.parameters import bind_resource_parameters
+from shadeloom.passes.rewrite import rewrite
 from shadeloom.passes.split_samplers import split_samplers
 from shadeloom.passes.stage_io import Wrapped
 from shadeloom.reflect.notes import Notes
@@ -40,11 +42,12 @@ def write_msl(module: Module, report: Report, *, version: str | None) -> Written
     """Without a version, it is the lowest that serves. The code's first line names it."""
     metal = Version(version, report)
     entry = module.entry_points[0]
-    _prepare(module, metal)
+    used = _prepare(module, metal)
     reflector = Reflector(module)
 
     access = _lower_resources(module, metal)
-    padding = lay_out_buffers(module, report)
+    derefs = _lower_features(module, used, metal)
+    padding = lay_out_buffers(module, derefs, report)
     lower_synchronization(module, metal)
     prune(module)
     interface = Interface(module, metal)
@@ -63,19 +66,19 @@ def write_msl(module: Module, report: Report, *, version: str | None) -> Written
 
     names = _assign_names(module)
     types = TypeNames(names, padding, arrays_used_as_values(bodies))
-    bindings = Bindings(slots, tables, access, volatile_buffers(module, padding, report))
-    printer = MslPrinter(names, types, usage, interface, tables)
+    bindings = Bindings(slots, tables, access, volatile_buffers(module, derefs, padding, report))
+    printer = MslPrinter(names, types, usage, interface, tables, bindings.volatile)
     code = Declarations(entry, printer, usage, interface, bindings).text(bodies, metal.number)
     return Written(code, names.of(entry.function), _reflect(module, reflector, printer, slots, interface.wrapped))
 
 
-def _prepare(module: Module, version: Version) -> None:
-    """Refuse what cannot be written, and settle which resources the host binds."""
+def _prepare(module: Module, version: Version) -> set[str]:
+    """Refuse what cannot be written, and settle which resources the host binds. Gives the features in use."""
     refuse_stage(module.entry_points[0], version)
     version.report.finish()
     drop_debug_output(module, version)
     prune(module)
-    refuse_contents(module, version)
+    used = refuse_contents(module, version)
     version.report.finish()
     fix_array_lengths(module, version)
     prepare_resources(module, version.report, vulkan=True)
@@ -83,6 +86,25 @@ def _prepare(module: Module, version: Version) -> None:
     for function in module.functions:
         expand_spec_ops(function.body)
     lower_array_lengths(module, version)
+    return used
+
+
+def _lower_features(module: Module, used: set[str], version: Version) -> dict[Inst, int]:
+    """Few shaders need these passes, so they are imported late. Gives what `lower_references` does."""
+    if features.SUBGROUPS in used:
+        from shadeloom.msl.subgroups import lower_subgroups
+
+        lower_subgroups(module, version)
+    if features.INTEGER_DOT_PRODUCTS in used:
+        from shadeloom.passes.polyfills.integer_dots import expand_integer_dot
+
+        for function in module.functions:
+            rewrite(function, {ops.INTEGER_DOT: expand_integer_dot})
+    if features.BUFFER_REFERENCES in used:
+        from shadeloom.msl.references import lower_references
+
+        return lower_references(module, version)
+    return {}
 
 
 def _lower_resources(module: Module, version: Version) -> dict[Value, str]:

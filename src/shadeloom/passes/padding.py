@@ -16,20 +16,21 @@ After:
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from shadeloom.ir import ops
-from shadeloom.ir.builder import Builder
+from shadeloom.ir.builder import Builder, pointee_of
 from shadeloom.ir.module import Function, Inst, Module, Parameter, Variable
 from shadeloom.ir.op import Op
 from shadeloom.passes.elements import enter_loop, needs_loop, spill
-from shadeloom.passes.padding_forms import Form, Forms, LayoutRules, MemberNotes
+from shadeloom.passes.padding_forms import METAL, Form, Forms, LayoutRules, MemberNotes
 from shadeloom.passes.rewrite import Rule, rewrite
 from shadeloom.types.constants import Constant, int_constant, zero
 from shadeloom.types.core import (
     VOID,
     Array,
     Field,
+    Space,
     Struct,
     Type,
     Value,
@@ -40,14 +41,17 @@ from shadeloom.types.core import (
     without_arrays,
 )
 
+_WIDEST_SCALAR: Final = 8
+
 
 @final
 class Padding:
     """`failed` has the buffers that have no form under their rules. They are left as they were."""
 
-    def __init__(self, notes: MemberNotes, failed: list[Variable]) -> None:
+    def __init__(self, notes: MemberNotes) -> None:
         self._notes = notes
-        self.failed = failed
+        self.failed: list[Variable] = []
+        self.failed_derefs: list[Inst] = []
 
     def is_packed(self, field: Field) -> bool:
         """Whether the member must be declared as a packed vector. No swizzle is stored to one."""
@@ -62,24 +66,43 @@ def can_pad(buffer: Variable, rules: LayoutRules) -> bool:
     return Forms(rules, MemberNotes()).of(without_arrays(buffer.pointee)) is not None
 
 
-def pad_buffers(module: Module, buffers: dict[Variable, LayoutRules]) -> Padding:
-    """Pad each of these buffers for its rules."""
+def pad_buffers(module: Module, buffers: dict[Variable, LayoutRules], derefs: dict[Inst, int] | None = None) -> Padding:
+    """Pad each of these buffers for its rules.
+
+    `derefs` lead to structs, which are padded for Metal. Each comes with what its address is a multiple of.
+    """
     notes = MemberNotes()
-    forms = {rules: Forms(rules, notes) for rules in buffers.values()}
-    failed: list[Variable] = []
+    forms = {rules: Forms(rules, notes) for rules in [METAL, *buffers.values()]}
+    padding = Padding(notes)
     accesses = _Accesses(module)
     for variable, rules in buffers.items():
         form = forms[rules].of(without_arrays(variable.pointee))
         if form is None:
-            failed.append(variable)
+            padding.failed.append(variable)
         elif form.is_changed:
             form = _arrayed(form, variable.pointee)
             variable.type = pointer(variable.space, form.stored)
             accesses.places[variable] = _Place(variable, form, None)
+    for deref, alignment in (derefs or {}).items():
+        form = _least_aligned(forms[METAL], pointee_of(deref), alignment)
+        if form is None:
+            padding.failed_derefs.append(deref)
+        elif form.is_changed:
+            deref.type = pointer(Space.STORAGE, form.stored)
+            accesses.places[deref] = _Place(deref, form, None)
     if accesses.places:
         for function in list(module.functions):
             rewrite(function, accesses.rules())
-    return Padding(notes, failed)
+    return padding
+
+
+def _least_aligned(forms: Forms, type: Type, alignment: int) -> Form | None:
+    """Whatever else is promised of an address, each scalar that is reached through it is aligned."""
+    form = forms.of(type, alignment)
+    while form is None and alignment < _WIDEST_SCALAR:
+        alignment *= 2
+        form = forms.of(type, alignment)
+    return form
 
 
 def _arrayed(block: Form, type: Type) -> Form:

@@ -51,6 +51,7 @@ from shadeloom.types.core import (
 )
 from shadeloom.types.decorations import NONUNIFORM
 
+HALF: Final = 2
 WORD: Final = 4
 ROW: Final = 16  # the bytes of a uvec4
 
@@ -123,6 +124,9 @@ class Place:
         """Whether the offset's remainder by `unit` is known now."""
         return all(stride % unit == 0 for _, stride in self.terms)
 
+    def starts_word(self) -> bool:
+        return self.steps_by(WORD) and self.start % WORD == 0
+
     def offset(self, builder: Builder, unit: int = 1) -> Value:
         """As a uint, in units of so many bytes. `steps_by(unit)` must hold."""
         total: Value | None = None
@@ -164,9 +168,11 @@ class Words:
     def unit(self, place: Place) -> int:
         """The bytes that an offset counts in when it is passed to a function."""
         is_row = place.variable.space is not Space.STORAGE and place.steps_by(ROW) and place.start % ROW == 0
-        return ROW if is_row else WORD
+        return ROW if is_row else WORD if place.starts_word() else HALF
 
     def load(self, builder: Builder, place: Place) -> Value:
+        if place.type.bit_size == 16 and not _fills_words(place):
+            return self._load_halves(builder, place)
         count = self._word_count(builder, place)
         if not count:
             return builder.add(ops.UNDEF, place.type, [])
@@ -202,6 +208,20 @@ class Words:
         count = builder.add(ops.ARRAY_LENGTH, U32, [place.buffer(builder, [])], (0,))
         return builder.binary(ops.MUL, count, constant(U32, WORD))
 
+    def _load_halves(self, builder: Builder, place: Place) -> Value:
+        scalar = place.type.scalar
+        first = place.offset(builder, HALF)
+        parts: list[Value] = []
+        for index in range(place.type.rows):
+            half = builder.binary(ops.ADD, first, constant(U32, index)) if index else first
+            word = place.moved(U32, -place.start)
+            word.terms = [(builder.binary(ops.DIV, half, constant(U32, 2)), WORD)]
+            pair = reinterpret(builder, builder.load(self._word(builder, word, 0)), vector(scalar, 2))
+            parts.append(
+                builder.emit(ops.EXTRACT_DYNAMIC, scalar, [pair, builder.binary(ops.REM, half, constant(U32, 2))])
+            )
+        return parts[0] if len(parts) == 1 else builder.emit(ops.CONSTRUCT, place.type, parts)
+
     def _word(self, builder: Builder, place: Place, index: int) -> Value:
         place = place.moved(U32, index * WORD)
         indices: list[Value]
@@ -215,15 +235,15 @@ class Words:
         return place.buffer(builder, [int_constant(0), *indices])
 
     def _word_count(self, builder: Builder, place: Place) -> int:
-        """0, and a refusal, for numbers that are smaller than a word."""
-        if place.type.bit_size < 32:
-            self._refuse(builder, f"an access to {place.type.name}")
+        """0, and a refusal, for a part of a word: another invocation may be writing the rest."""
+        if place.type.bit_size < 32 and not _fills_words(place):
+            self._refuse(builder, f"this access to {place.type.name}")
             return 0
         return place.type.components * place.type.bit_size // 32
 
     def _refuse(self, builder: Builder, what: str) -> None:
         message = f"this buffer's layout can only be kept as 32-bit words, which do not allow {what}"
-        self.report.unsupported("buffer-layout", builder.pos, message).hint("the target spirv keeps any layout")
+        self.report.unsupported("buffer-layout", builder.pos, message).hint("the target 'spirv' keeps any layout")
 
 
 @final
@@ -383,6 +403,10 @@ class _Lowering:
             self._write_parts(builder, inside, function.parameters[-1])
         self.module.functions.append(function)
         return function
+
+
+def _fills_words(place: Place) -> bool:
+    return place.starts_word() and place.type.rows * scalar_bytes(place.type) % WORD == 0
 
 
 def _is_scattered(place: Place) -> bool:

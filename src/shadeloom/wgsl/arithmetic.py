@@ -127,6 +127,8 @@ _RULES: Final[dict[Op, Rule]] = {
     ops.LDEXP: _sign_exponent,
     ops.BITCAST: _bitcast_halves,
     ops.EXTRACT_DYNAMIC: lambda builder, inst: inst.args[0] if inst.args[0].type.is_scalar else None,
+    ops.EXPECT: lambda builder, inst: inst.args[0],
+    ops.ASSUME: lambda builder, inst: inst,
     ops.UNDEF: lambda builder, inst: zero(inst.type),
     ops.STORE_SWIZZLE: _store_swizzle,
     ops.ARRAY_LENGTH: _array_length,

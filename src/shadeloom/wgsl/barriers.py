@@ -26,9 +26,11 @@ from shadeloom.passes.rewrite import rewrite
 from shadeloom.text.intrinsics import intrinsic
 from shadeloom.types.core import VOID, Kind, Space, Struct, Value, without_arrays
 from shadeloom.types.decorations import COHERENT, VOLATILE
-from shadeloom.wgsl.refusals import lacks, not_translated
+from shadeloom.wgsl.refusals import lacks
 
 _STORAGE: Final = ops.BUFFER_MEMORY | ops.COUNTER_MEMORY | ops.GLOBAL_MEMORY
+# A subgroup's barrier becomes the workgroup's, which `uniformity` refuses unless all of that reaches it.
+_WAITING_SCOPES: Final = (ops.SCOPE_WORKGROUP, ops.SCOPE_SUBGROUP)
 _CALLS: Final = (
     (ops.WORKGROUP_MEMORY, "workgroupBarrier()"),
     (_STORAGE, "storageBarrier()"),
@@ -54,8 +56,8 @@ def fold_memory_barriers(module: Module, report: Report) -> None:
             lacks(report, "memory-barrier", fence.pos, "memory barrier that only some invocations may reach")
     for inst in code:
         if inst.op is ops.CONTROL_BARRIER:
-            if inst.literals[0] != ops.SCOPE_WORKGROUP or module.entry_points[0].stage is not Stage.COMP:
-                not_translated(report, "unsupported-subgroups", inst.pos, "a barrier that is not for a workgroup")
+            if inst.literals[0] not in _WAITING_SCOPES or module.entry_points[0].stage is not Stage.COMP:
+                lacks(report, "subgroups", inst.pos, "barrier but that of a compute shader's workgroup")
             inst.literals = (*inst.literals[:2], (inst.literals[2] | fenced) & present)
     for function in module.functions:
         rewrite(function, {ops.MEMORY_BARRIER: lambda builder, fence: fence})

@@ -64,6 +64,7 @@ _SAFE_ON_INTEGER_OVERRIDES: Final = frozenset(
 )
 _DIVISIONS: Final = frozenset([ops.DIV, ops.REM, ops.FLOOR_MOD])
 _NO_BOUND: Final = 1 << 32
+_MOST_LANES: Final = 128
 
 
 def defer_hazards(module: Module) -> None:
@@ -165,6 +166,8 @@ class _Hazards:
             passes = _is_within(args[1], 0, type.bit_size - 1)
         elif op is ops.EXTRACT_DYNAMIC or op is ops.INSERT_DYNAMIC:
             passes = _is_within(args[last], 0, args[0].type.rows - 1)
+        elif op is ops.SUBGROUP_SHUFFLE:
+            passes = _is_within(args[1], 0, _MOST_LANES - 1)
         elif op is ops.LDEXP:
             passes = _is_within(args[1], -_NO_BOUND, 16 if type.scalar is F16 else 128)
         elif op is ops.CLAMP or op is ops.NUMBER_CLAMP:

@@ -18,7 +18,7 @@ from shadeloom.types.core import VOID, Space, Struct, Type, Value
 from shadeloom.types.decorations import READONLY
 from shadeloom.types.opaque import Texture
 from shadeloom.wgsl.flow import may_derive_in_branches
-from shadeloom.wgsl.interface import blends_two_sources, builtin_attributes, extensions_of, member_attributes
+from shadeloom.wgsl.interface import blends_two_sources, builtin_attributes, directives_of, member_attributes
 from shadeloom.wgsl.overrides import sizes
 from shadeloom.wgsl.printer import WgslPrinter
 from shadeloom.wgsl.spellings import texture_name
@@ -37,14 +37,16 @@ class ModulePrinter:
         self._printer = WgslPrinter(names)
         self._members = {(member.struct, member.index): member for member in wrapped.members}
 
-    def text(self, bodies: dict[Function, Body]) -> str:
+    def text(self, bodies: dict[Function, Body], directives: list[str]) -> str:
+        """`directives` are those that passes asked for."""
         overrides = self._overrides()
         self._name_structs(bodies)
         variables = [self._variable(variable) for variable in self._module.variables]
         functions = [self._function(function, body) for function, body in bodies.items()]
         structs = self._structs()
         constants = self._printer.constants
-        parts = ["\n".join(self._directives()), "\n".join(overrides), *structs, *constants, "\n".join(variables)]
+        head = "\n".join(dict.fromkeys(self._directives(directives)))
+        parts = [head, "\n".join(overrides), *structs, *constants, "\n".join(variables)]
         return "\n\n".join([part for part in parts + functions if part]) + "\n"
 
     def _name_structs(self, bodies: dict[Function, Body]) -> None:
@@ -64,9 +66,8 @@ class ModulePrinter:
                     assert isinstance(node.plain, Struct)
                     self._names.of(node.plain)
 
-    def _directives(self) -> list[str]:
-        extensions = extensions_of(self._wrapped) + (["f16"] if self._printer.uses_f16 else [])
-        lines = [f"enable {extension};" for extension in extensions]
+    def _directives(self, asked: list[str]) -> list[str]:
+        lines = directives_of(self._wrapped) + (["enable f16;"] if self._printer.uses_f16 else []) + asked
         if self._entry.stage is Stage.FRAG and may_derive_in_branches(self._module):
             lines.append("diagnostic(off, derivative_uniformity);")
         return lines

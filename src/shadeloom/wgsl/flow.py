@@ -1,8 +1,8 @@
 """Makes control flow pass WGSL's analysis of where it can go.
 
 WGSL's `discard` does not end the invocation: it goes on as a helper, with its writes dropped. So one in a loop is
-followed by a `return`, lest the loop run for ever. A loop must have a way out, and a function with a result must not
-seem to run off its end.
+followed by a `return`, lest the loop run for ever, and so is any in a shader with subgroup operations, lest it take
+part in them. A loop must have a way out, and a function with a result must not seem to run off its end.
 
 Before:
     fn @f() -> float {
@@ -31,26 +31,28 @@ from shadeloom.types.core import VOID
 _DEMOTE: Final = intrinsic("discard", WRITES)
 
 
-def settle_flow(module: Module) -> None:
+def settle_flow(module: Module, has_subgroups: bool) -> None:
     for function in module.functions:
-        _settle(function.body, function, False)
+        _settle(function.body, function, has_subgroups)
         if function.type is not VOID and not _returns(function.body):
             _add_return(function.body, function)
 
 
-def _settle(region: Region, function: Function, is_in_loop: bool) -> None:
+def _settle(region: Region, function: Function, must_return: bool) -> None:
     for inst in region.insts:
         for inner in inst.regions:
-            _settle(inner, function, is_in_loop or inst.op is ops.LOOP)
+            _settle(inner, function, must_return or inst.op is ops.LOOP)
         if inst.op is ops.LOOP:
             _give_way_out(inst)
+        elif inst.op is ops.DEMOTE:
+            inst.op = _DEMOTE
     last = region.insts[-1] if region.insts else None
     if last is not None and last.op is ops.UNREACHABLE:
         region.insts.pop()
         _add_return(region, function)
     elif last is not None and last.op is ops.DISCARD:
         last.op = _DEMOTE
-        if is_in_loop:
+        if must_return:
             _add_return(region, function)
 
 

@@ -14,7 +14,7 @@ from shadeloom.passes.rewrite import rewrite
 from shadeloom.passes.stage_io import Hooks, Member, Place, Wrapped, builtin_variable, wrap_entry_point
 from shadeloom.types.core import F32, U32, Array, Space, Type, Value, vector, with_scalar
 from shadeloom.types.decorations import CENTROID, FLAT, INVARIANT, NOPERSPECTIVE, SAMPLE, Decorations
-from shadeloom.wgsl.refusals import lacks, not_translated
+from shadeloom.wgsl.refusals import lacks
 from shadeloom.wgsl.resources import written_resource
 
 _BUILTINS: Final = {
@@ -36,8 +36,20 @@ _BUILTINS: Final = {
     (Space.INPUT, "GlobalInvocationId"): "global_invocation_id",
     (Space.INPUT, "WorkgroupId"): "workgroup_id",
     (Space.INPUT, "NumWorkgroups"): "num_workgroups",
+    (Space.INPUT, "SubgroupSize"): "subgroup_size",
+    (Space.INPUT, "SubgroupLocalInvocationId"): "subgroup_invocation_id",
+    (Space.INPUT, "SubgroupId"): "subgroup_id",
+    (Space.INPUT, "NumSubgroups"): "num_subgroups",
 }
-_EXTENSIONS: Final = {"ClipDistance": "clip_distances", "PrimitiveId": "primitive_index"}
+ENABLE_SUBGROUPS: Final = "enable subgroups;"
+_DIRECTIVES: Final = {
+    "ClipDistance": ["enable clip_distances;"],
+    "PrimitiveId": ["enable primitive_index;"],
+    "SubgroupSize": [ENABLE_SUBGROUPS],
+    "SubgroupLocalInvocationId": [ENABLE_SUBGROUPS],
+    "SubgroupId": [ENABLE_SUBGROUPS, "requires subgroup_id;"],
+    "NumSubgroups": [ENABLE_SUBGROUPS, "requires subgroup_id;"],
+}
 _MOST_CLIP_DISTANCES: Final = 8
 
 # Each index, and the built-in that says where the draw starts it.
@@ -54,7 +66,7 @@ def wrap_interface(module: Module, report: Report) -> Wrapped:
         builtin_variable(module, Space.OUTPUT, "Position", vector(F32, 4))
         _count_from_zero(module, report)
     _check_modes(module, report)
-    return wrap_entry_point(module, report, _Hooks(report))
+    return wrap_entry_point(module, report, _Hooks(report, entry.stage))
 
 
 def _count_from_zero(module: Module, report: Report) -> None:
@@ -101,7 +113,7 @@ def _shows_when_tests_run(module: Module) -> bool:
     if any(each.space is Space.OUTPUT and each.decorations.builtin for each in module.entry_points[0].interface):
         return True
     code = [inst for function in module.functions for inst in instructions(function.body)]
-    return any(inst.op is ops.DISCARD or written_resource(inst) is not None for inst in code)
+    return any(inst.op in (ops.DISCARD, ops.DEMOTE) or written_resource(inst) is not None for inst in code)
 
 
 @final
@@ -109,16 +121,17 @@ class _Hooks(Hooks):
     required: tuple[str, ...] = ("Position",)
     keeps_unused_inputs = False
 
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, stage: Stage) -> None:
         self._report = report
+        self._stage = stage
 
     def place(self, variable: Variable) -> Place:
         builtin, type, pos = variable.decorations.builtin, variable.pointee, variable.pos
         if builtin == "PointSize":
             self._report.warning("point-size", pos, "WebGPU draws every point one pixel wide, whatever size is written")
             return Place.DROP
-        if builtin.startswith("Subgroup") or builtin == "NumSubgroups":
-            not_translated(self._report, "unsupported-subgroups", pos, f"the built-in {builtin}")
+        if builtin.startswith("Subgroup") and self._stage is Stage.VERT:
+            lacks(self._report, "subgroups", pos, "subgroups in vertex shaders")
         elif (variable.space, builtin) not in _BUILTINS:
             lacks(self._report, "built-in", pos, f"built-in {variable.space} like {builtin}")
         elif builtin == "ClipDistance" and isinstance(type, Array) and type.length > _MOST_CLIP_DISTANCES:
@@ -133,11 +146,11 @@ class _Hooks(Hooks):
         return [with_scalar(type, U32) if type.is_integer else type]
 
 
-def extensions_of(wrapped: Wrapped) -> list[str]:
+def directives_of(wrapped: Wrapped) -> list[str]:
     """What the interface needs enabled."""
     everything = [*[member.decorations for member in wrapped.members], *wrapped.parameters.values()]
-    names = [_EXTENSIONS[each.builtin] for each in everything if each.builtin in _EXTENSIONS]
-    return [*names, "dual_source_blending"] if blends_two_sources(wrapped) else names
+    lines = [line for each in everything for line in _DIRECTIVES.get(each.builtin, [])]
+    return [*lines, "enable dual_source_blending;"] if blends_two_sources(wrapped) else lines
 
 
 def blends_two_sources(wrapped: Wrapped) -> bool:

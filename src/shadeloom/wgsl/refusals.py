@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import Final
 
 from shadeloom.diagnostics import Report
-from shadeloom.ir import ops
+from shadeloom.ir import features, ops
 from shadeloom.ir.feature_survey import refuse_features
 from shadeloom.ir.module import Inst, Module, Stage, Variable
 from shadeloom.ir.op import Op
@@ -18,8 +18,10 @@ from shadeloom.types.core import Array, Kind, Pointer, Space, Struct, Type, Valu
 from shadeloom.types.decorations import PRECISE
 from shadeloom.types.foreign import LOOP_CONTROL, MEMORY_ACCESS, Items
 
+STAGES: Final = (Stage.VERT, Stage.FRAG, Stage.COMP)
+FEATURES: Final = (features.SUBGROUPS, features.DEMOTION, features.INTEGER_DOT_PRODUCTS, features.EXPECTATIONS)
+
 _HINT: Final = "the target 'spirv' can express it"
-_STAGES: Final = (Stage.VERT, Stage.FRAG, Stage.COMP)
 _SPACES: Final = (
     *(Space.PRIVATE, Space.INPUT, Space.OUTPUT, Space.WORKGROUP),
     *(Space.UNIFORM, Space.STORAGE, Space.PUSH_CONSTANT, Space.LOOSE, Space.COUNTER),
@@ -39,9 +41,11 @@ MISSING_OPS: Final[dict[Op, tuple[str, str]]] = {
     ops.INTERPOLATE_AT_OFFSET: ("interpolation", "functions that interpolate an input"),
     ops.EMIT_VERTEX: ("stage", "geometry shaders"),
     ops.END_PRIMITIVE: ("stage", "geometry shaders"),
+    ops.IS_HELPER: ("built-in", "way to tell a helper invocation"),
+    ops.QUAD_ALL: ("subgroups", "votes within a quad"),
+    ops.QUAD_ANY: ("subgroups", "votes within a quad"),
 }
-# WebGPU has subgroups as an option, but naga does not take `enable subgroups`.
-SUBGROUP_OPS: Final = (ops.VOTE_ANY, ops.VOTE_ALL, ops.VOTE_EQUAL)
+_VOTES: Final = (ops.VOTE_ANY, ops.VOTE_ALL, ops.VOTE_EQUAL)
 FOREIGN_OPS: Final = (ops.FOREIGN, ops.FOREIGN_END)
 
 
@@ -55,14 +59,15 @@ def not_translated(report: Report, code: str, pos: int, what: str) -> None:
 
 def refuse_stage(module: Module, report: Report) -> None:
     entry = module.entry_points[0]
-    if entry.stage not in _STAGES:
+    if entry.stage not in STAGES:
         lacks(report, "stage", entry.function.pos, f"{entry.stage} stage")
     else:
-        refuse_features(module, report, "WGSL")
+        refuse_features(module, report, "WGSL", FEATURES)
 
 
-def refuse_missing_features(module: Module, report: Report) -> None:
-    """Dead code must be gone."""
+def refuse_missing_features(module: Module, report: Report) -> set[str]:
+    """Dead code must be gone. Gives the features of the ops in use."""
+    used: set[str] = set()
     seen: set[Type] = set()
     entry = module.entry_points[0]
     _check_items(entry.foreign, entry.function.pos, report)
@@ -76,8 +81,14 @@ def refuse_missing_features(module: Module, report: Report) -> None:
             _check_type(value.type, function.pos, seen, report)
         for inst in instructions(function.body):
             _check_instruction(inst, report)
+            feature = features.SUBGROUPS if inst.op in _VOTES else inst.op.feature
+            if feature:
+                used.add(feature)
+                if feature == features.SUBGROUPS and entry.stage is Stage.VERT:
+                    lacks(report, "subgroups", inst.pos, "subgroup operations in vertex shaders")
             for value in [inst, *inst.args]:
                 _check_type(value.type, inst.pos, seen, report)
+    return used
 
 
 def _check_variable(variable: Variable, report: Report) -> None:
@@ -113,8 +124,6 @@ def _check_instruction(inst: Inst, report: Report) -> None:
     if inst.op in MISSING_OPS:
         feature, what = MISSING_OPS[inst.op]
         lacks(report, feature, inst.pos, what)
-    elif inst.op in SUBGROUP_OPS:
-        not_translated(report, "unsupported-subgroups", inst.pos, "subgroup operations")
     elif inst.op in FOREIGN_OPS:
         not_translated(report, "unsupported-op", inst.pos, f"the instruction {inst.foreign[0].name}")
     elif any(isinstance(arg, ForeignConstant) for arg in inst.args):

@@ -51,6 +51,22 @@ SPELLINGS: Final[dict[Op, str]] = {
     ops.DDX_COARSE: "dpdxCoarse",
     ops.DDY_COARSE: "dpdyCoarse",
     ops.FWIDTH_COARSE: "fwidthCoarse",
+    ops.VOTE_ANY: "subgroupAny",
+    ops.VOTE_ALL: "subgroupAll",
+    ops.SUBGROUP_ELECT: "subgroupElect",
+    ops.SUBGROUP_BALLOT: "subgroupBallot",
+    ops.SUBGROUP_BROADCAST: "subgroupBroadcast",
+    ops.SUBGROUP_BROADCAST_FIRST: "subgroupBroadcastFirst",
+    ops.SUBGROUP_SHUFFLE: "subgroupShuffle",
+    ops.SUBGROUP_SHUFFLE_XOR: "subgroupShuffleXor",
+    ops.SUBGROUP_SHUFFLE_UP: "subgroupShuffleUp",
+    ops.SUBGROUP_SHUFFLE_DOWN: "subgroupShuffleDown",
+    ops.SUBGROUP_MIN: "subgroupMin",
+    ops.SUBGROUP_MAX: "subgroupMax",
+    ops.SUBGROUP_AND: "subgroupAnd",
+    ops.SUBGROUP_OR: "subgroupOr",
+    ops.SUBGROUP_XOR: "subgroupXor",
+    ops.QUAD_BROADCAST: "quadBroadcast",
 }
 
 _SCALARS: Final[dict[Type, str]] = {BOOL: "bool", I32: "i32", U32: "u32", F32: "f32", F16: "f16"}

@@ -43,7 +43,7 @@ UNIFORM: Final = 0
 HIDDEN: Final = 1
 VARYING: Final = 2
 
-_UNIFORM_BUILTINS: Final = ("WorkgroupId", "NumWorkgroups")
+_UNIFORM_BUILTINS: Final = ("WorkgroupId", "NumWorkgroups", "SubgroupSize", "NumSubgroups")
 _UNIFORM_LOAD: Final = intrinsic("workgroupUniformLoad(&{0})", READS | WRITES | CONVERGENT)
 
 

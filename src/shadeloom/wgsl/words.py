@@ -44,6 +44,10 @@ _PREDECLARED: Final = """
     textureDimensions textureGather textureGatherCompare textureLoad textureNumLayers textureNumLevels
     textureNumSamples textureSample textureSampleBias textureSampleCompare textureSampleCompareLevel textureSampleGrad
     textureSampleLevel textureStore
+    dot4I8Packed dot4U8Packed quadBroadcast quadSwapDiagonal quadSwapX quadSwapY subgroupAdd subgroupAll subgroupAnd
+    subgroupAny subgroupBallot subgroupBroadcast subgroupBroadcastFirst subgroupElect subgroupExclusiveAdd
+    subgroupExclusiveMul subgroupInclusiveAdd subgroupInclusiveMul subgroupMax subgroupMin subgroupMul subgroupOr
+    subgroupShuffle subgroupShuffleDown subgroupShuffleUp subgroupShuffleXor subgroupXor
 """
 
 # The texel formats, by their names in GLSL. WebGPU has every one, some as optional features.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from shadeloom.diagnostics import Report
+from shadeloom.ir import features
 from shadeloom.ir.module import Module
 from shadeloom.passes.depth_textures import infer_depth_textures
 from shadeloom.passes.exits import lower_exits
@@ -25,7 +26,7 @@ from shadeloom.wgsl.buffers import lower_buffers
 from shadeloom.wgsl.constant_hazards import defer_hazards
 from shadeloom.wgsl.declarations import ModulePrinter
 from shadeloom.wgsl.flow import settle_flow
-from shadeloom.wgsl.interface import wrap_interface
+from shadeloom.wgsl.interface import ENABLE_SUBGROUPS, wrap_interface
 from shadeloom.wgsl.limits import check_limits
 from shadeloom.wgsl.lookups import lower_lookups
 from shadeloom.wgsl.overrides import compute_spec_ops, fix_constants, name_unnamed_overrides
@@ -40,12 +41,13 @@ from shadeloom.wgsl.words import reserved_words
 
 def write_wgsl(module: Module, report: Report) -> Written:
     """The module must have one entry point, and is changed. Raises if it cannot be written."""
-    _admit(module, report)
+    used = _admit(module, report)
     reflector = Reflector(module)
     _lower_resources(module, report)
+    directives = _lower_extensions(module, used)
     wrapped = wrap_interface(module, report)
     padding = lower_buffers(module, report)
-    _lower_code(module, wrapped, report)
+    _lower_code(module, wrapped, used, report)
     report.finish()
     bodies = arrange(module, WgslRules())
     check_limits(bodies, report)
@@ -54,22 +56,41 @@ def write_wgsl(module: Module, report: Report) -> Written:
     names = Names(module, reserved_words().__contains__)
     name_unnamed_overrides(module, names)
     names.assign()
-    code = ModulePrinter(module, names, wrapped, padding).text(bodies)
+    code = ModulePrinter(module, names, wrapped, padding).text(bodies, directives)
     _reflect(module, wrapped, names, reflector)
     return Written(code, names.of(module.entry_points[0].function), reflector.finish(names.of))
 
 
-def _admit(module: Module, report: Report) -> None:
-    """Give the resources Vulkan's form, and refuse what no later pass could handle."""
+def _admit(module: Module, report: Report) -> set[str]:
+    """Give the resources Vulkan's form, and refuse what no later pass could handle. Gives the features in use."""
     refuse_stage(module, report)
     report.finish()
     prune(module)
     prepare_resources(module, report, vulkan=True)
     fix_constants(module, report)
     refuse_missing_resources(module, report)
-    refuse_missing_features(module, report)
+    used = refuse_missing_features(module, report)
     warn_of_precise(module, report)
     report.finish()
+    return used
+
+
+def _lower_extensions(module: Module, used: set[str]) -> list[str]:
+    """Gives the directives that the code then needs. Few shaders need these passes, so they are imported late."""
+    directives: list[str] = []
+    has_builtins = any(each.decorations.builtin.startswith("Subgroup") for each in module.entry_points[0].interface)
+    if features.SUBGROUPS in used or has_builtins:
+        from shadeloom.wgsl.extensions import lower_subgroups
+
+        lower_subgroups(module)
+    if features.SUBGROUPS in used:  # whose operations are for whichever invocations are active
+        directives += [ENABLE_SUBGROUPS, "diagnostic(off, subgroup_uniformity);"]
+    if features.INTEGER_DOT_PRODUCTS in used:
+        from shadeloom.wgsl.extensions import lower_integer_dots
+
+        if lower_integer_dots(module):
+            directives.append("requires packed_4x8_integer_dot_product;")
+    return directives
 
 
 def _lower_resources(module: Module, report: Report) -> None:
@@ -89,7 +110,7 @@ def _lower_resources(module: Module, report: Report) -> None:
     fold_memory_barriers(module, report)
 
 
-def _lower_code(module: Module, wrapped: Wrapped, report: Report) -> None:
+def _lower_code(module: Module, wrapped: Wrapped, used: set[str], report: Report) -> None:
     merge_aliased_arguments(module, report)
     lower_lookups(module, report)
     compute_spec_ops(module)
@@ -100,7 +121,7 @@ def _lower_code(module: Module, wrapped: Wrapped, report: Report) -> None:
     read_only = {variable for variable in module.variables if variable.decorations.flags & READONLY}
     make_barriers_uniform(module, report, wrapped.parameters, read_only)
     spell_barriers(module)
-    settle_flow(module)
+    settle_flow(module, features.SUBGROUPS in used)
     compute_spec_ops(module)  # those that the builder made meanwhile
     defer_hazards(module)
 

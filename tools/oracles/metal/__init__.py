@@ -21,8 +21,9 @@ from tools.oracles.metal.kernels import Kernel
 
 _HEADER = Path(__file__).with_name("metal_stdlib")
 _FLAGS = """-std=c++17 -nostdinc -fdeclspec -fsigned-char -fno-strict-aliasing -fno-lax-vector-conversions -fPIC
-    -fno-exceptions -ffp-contract=off -fbracket-depth=2048 -Wno-everything -Werror=return-type -Werror=vla
-    -Werror=c++11-narrowing -Werror=c++17-extensions -Werror=unsequenced -Werror=keyword-macro -Werror=gnu""".split()
+    -fno-exceptions -fno-omit-frame-pointer -ffp-contract=off -fbracket-depth=2048 -Wno-everything
+    -Werror=return-type -Werror=vla -Werror=c++11-narrowing -Werror=c++17-extensions -Werror=unsequenced
+    -Werror=keyword-macro -Werror=gnu""".split()
 # What C++ leaves undefined and a shader must not rely on ends the run.
 _TRAPS = "signed-integer-overflow,shift-base,return,array-bounds,alignment"
 _FILES_A_CALL = 200

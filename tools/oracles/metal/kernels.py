@@ -6,14 +6,13 @@ import threading
 from dataclasses import dataclass, field
 from itertools import product
 
-from tools.oracles.metal import rules
+from tools.oracles.metal import rules, scheduler
 
 _FUNCTION_CONSTANT = re.compile(r"^constant (\w+) (\w+) \[\[function_constant\((\d+)\)\]\];", re.MULTILINE)
 _THREADGROUP_VARIABLE = re.compile(r"^( +)threadgroup (?=[^&*\n]*;)", re.MULTILINE)
 _ARRAY_REFERENCE = re.compile(r"(\w+) (?=\(&\w+\)\[)")
 _BUFFER_SLOTS = 31
 _SLACK = 64  # Bytes that stay readable after a buffer, and that let it start on a boundary of its own.
-_SECONDS = 20
 
 # The built-ins, in the order of the numbers that `dispatch` passes.
 _IDS = {
@@ -22,6 +21,10 @@ _IDS = {
     "thread_position_in_grid": "uint3(ids[6], ids[7], ids[8])",
     "threadgroups_per_grid": "uint3(ids[9], ids[10], ids[11])",
     "thread_index_in_threadgroup": "ids[12]",
+    "threads_per_simdgroup": "ids[13]",
+    "simdgroups_per_threadgroup": "ids[14]",
+    "thread_index_in_simdgroup": "ids[12] % ids[13]",
+    "simdgroup_index_in_threadgroup": "ids[12] / ids[13]",
 }
 
 
@@ -32,6 +35,7 @@ class Kernel:
     groups: tuple[int, ...] = (1, 1, 1)
     group_size: tuple[int, ...] = (1, 1, 1)
     constants: dict[int, bytes] = field(default_factory=dict)  # Function constants by index.
+    heaps: tuple[int, ...] = ()  # The buffers whose first 8 bytes hold their own address during the run.
 
 
 def as_cpp(code: str, constants: dict[int, bytes] | None = None) -> str:
@@ -60,26 +64,17 @@ def program(kernel: Kernel) -> str:
         else:
             arguments.append(_IDS[parameter.attribute])
     return f"""{as_cpp(kernel.code, kernel.constants)}
-int (*stand_in_meet)(int);
-extern "C" void stand_in_invoke(void** stand_in_buffers, uint* ids) {{ ::{entry.name}({", ".join(arguments)}); }}
+decltype(stand_in_meet) stand_in_meet;
+thread_local uint stand_in::index, stand_in::lane, stand_in::width;
+thread_local void* stand_in::first_frame;
+extern "C" void stand_in_invoke(void** stand_in_buffers, uint* ids) {{
+    stand_in::index = ids[12];
+    stand_in::width = ids[13];
+    stand_in::lane = ids[12] % ids[13];
+    stand_in::first_frame = __builtin_frame_address(0);
+    ::{entry.name}({", ".join(arguments)});
+}}
 """
-
-
-class _Group:
-    """Where the threads of a threadgroup meet."""
-
-    def __init__(self, size: int) -> None:
-        self._votes: list[int] = []
-        self._count = 0
-        self._barrier = threading.Barrier(size, self._close, _SECONDS)
-
-    def meet(self, vote: int) -> int:
-        self._votes.append(vote)
-        self._barrier.wait()
-        return self._count
-
-    def _close(self) -> None:
-        self._count, self._votes = sum(self._votes), []
 
 
 def dispatch(path: str, kernel: Kernel) -> dict[int, bytes]:
@@ -92,15 +87,26 @@ def dispatch(path: str, kernel: Kernel) -> dict[int, bytes]:
         ctypes.memmove(starts[index], data, len(data))
     pointers = (ctypes.c_void_p * _BUFFER_SLOTS)(*map(starts.get, range(_BUFFER_SLOTS)))
     places = [place[::-1] for place in product(*map(range, reversed(kernel.group_size)))]
-    meet = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int)(_Group(len(places)).meet)
-    ctypes.c_void_p.in_dll(library, "stand_in_meet").value = ctypes.cast(meet, ctypes.c_void_p).value
+    for index in kernel.heaps:
+        ctypes.c_uint64.from_address(starts[index]).value = starts[index]
+
+    def invoke(threadgroup: scheduler.Threadgroup, ids: list[int]) -> None:
+        library.stand_in_invoke(pointers, (ctypes.c_uint32 * len(ids))(*ids))
+        threadgroup.stop()
+
     for group in product(*map(range, kernel.groups)):
+        threadgroup = scheduler.Threadgroup(len(places))
+        meet = scheduler.MEET(threadgroup.meet)
+        ctypes.c_void_p.in_dll(library, "stand_in_meet").value = ctypes.cast(meet, ctypes.c_void_p).value
+        simd = [threadgroup.width, -(-len(places) // threadgroup.width)]
         threads = []
         for index, local in enumerate(places):
             in_grid = [at * size + offset for at, size, offset in zip(group, kernel.group_size, local, strict=True)]
-            ids = (ctypes.c_uint32 * 13)(*local, *group, *in_grid, *kernel.groups, index)
-            threads.append(threading.Thread(target=library.stand_in_invoke, args=(pointers, ids)))
+            ids = [*local, *group, *in_grid, *kernel.groups, index, *simd]
+            threads.append(threading.Thread(target=invoke, args=(threadgroup, ids)))
             threads[-1].start()
         for thread in threads:
             thread.join()
+    for index in kernel.heaps:
+        ctypes.memmove(starts[index], kernel.buffers[index], 8)
     return {index: ctypes.string_at(starts[index], len(data)) for index, data in kernel.buffers.items()}

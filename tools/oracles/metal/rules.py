@@ -9,7 +9,7 @@ from dataclasses import dataclass
 _ENTRY = re.compile(r"^(vertex|fragment|kernel) (\w+) (\w+)\((.*?)\)\s*\{$", re.MULTILINE | re.DOTALL)
 _PARAMETER = re.compile(r"\s*(.+?) (\w+) \[\[(.+?)\]\],?")
 _MEMBER = re.compile(r"^ +(.+?) (\w+)(?: \[\[(.+?)\]\])?( ?\[\d+\])?;$", re.MULTILINE)
-_REFERENCE = re.compile(r"(?:^ *|[(,] *)((?:\w+ )*)\w+(?:<[^()]*?>)?[&*](?: \w|\))", re.MULTILINE)
+_REFERENCE = re.compile(r"(?:^ *|[(,] *)((?:\w+ )*)\w+(?:<[^()\n]*?>)?[&*](?: \w|\))", re.MULTILINE)
 _SLOTS = {"buffer": 31, "texture": 128, "sampler": 16}
 _NUMBERS = "(?:float|half|u?int|u?short|u?char)[234]?"
 _INTERPOLATIONS = "flat|(?:center|centroid|sample)_(?:no_)?perspective"
@@ -35,7 +35,8 @@ _ATTRIBUTES = {
         ("sample_id|sample_mask|render_target_array_index|viewport_array_index", "uint", 200),
         ("primitive_id", "uint", 220),
         ("amplification_id", "uint", 230),
-        ("barycentric_coord", "float3", 220),
+        (f"barycentric_coord|{_INTERPOLATIONS}", "float3", 220),
+        ("threads_per_simdgroup|thread_index_in_simdgroup", "uint", 220),
     ],
     "fragment input": [
         (rf"user\(\w+\)|{_INTERPOLATIONS}", _NUMBERS, 200),
@@ -105,6 +106,8 @@ def _space_problems(code: str, entry: Entry) -> list[str]:
         problems.append("only a kernel has a threadgroup")
     if entry.stage != "fragment" and re.search(r"\b(?:discard_fragment|dfd[xy]|fwidth)\(", code):
         problems.append("only a fragment function can discard or take derivatives")
+    if entry.stage == "vertex" and re.search(r"\b(?:simd|quad)_(?!any\(|all\()\w+\(", code):
+        problems.append("a vertex function has no SIMD-group")
     if re.search(r"\b(?:double|goto|long long)\b", code):
         problems.append("Metal has no double, goto or long long")
     return problems

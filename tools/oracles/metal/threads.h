@@ -1,7 +1,23 @@
-// Atomics, barriers and votes (sections 6.9 and 6.15). The program that runs a kernel supplies `stand_in_meet`.
+// Atomics and barriers (sections 6.9.1 and 6.15). The program that runs a kernel supplies `stand_in_meet`, which is
+// `meet` of `scheduler.py`, and sets each thread's variables.
 
-// Waits for the whole threadgroup, and counts those that passed true.
-extern "C" int (*stand_in_meet)(int vote);
+extern "C" ulong (*stand_in_meet)(uint thread, bool is_barrier, void** stack, int depth, void* value, void* all, int size);
+
+namespace stand_in {
+
+extern thread_local uint index, lane, width;
+extern thread_local void* first_frame;
+
+// Unoptimised code keeps its frame pointers, and its calls lie in the order of the source.
+inline ulong meet(bool is_barrier, void* value = nullptr, void* values = nullptr, int size = 0) {
+    void* stack[256];
+    int depth = 0;
+    for (auto frame = (void**)__builtin_frame_address(0); frame != first_frame; frame = (void**)frame[0])
+        stack[depth++] = frame[1];
+    return stand_in_meet(index, is_barrier, stack, depth, value, values, size);
+}
+
+}  // namespace stand_in
 
 namespace metal {
 
@@ -9,12 +25,8 @@ enum memory_order { memory_order_relaxed };
 enum class mem_flags { mem_none, mem_device, mem_threadgroup, mem_texture = 4 };
 constexpr mem_flags operator|(mem_flags a, mem_flags b) { return mem_flags(int(a) | int(b)); }
 
-inline void threadgroup_barrier(mem_flags) { stand_in_meet(0); }
-inline void simdgroup_barrier(mem_flags) { stand_in_meet(0); }
-#if __METAL_VERSION__ >= 210
-inline bool simd_any(bool vote) { return stand_in_meet(vote) != 0; }
-inline bool simd_all(bool vote) { return stand_in_meet(!vote) == 0; }
-#endif
+inline void threadgroup_barrier(mem_flags) { stand_in::meet(true); }
+inline void simdgroup_barrier(mem_flags) { stand_in::meet(false); }
 #if __METAL_VERSION__ >= 230
 bool simd_is_helper_thread();
 #endif
