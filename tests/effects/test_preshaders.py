@@ -86,6 +86,23 @@ def test_integer_and_bool_outputs_beside_a_parameter_that_both_read(lavapipe):
     assert drawn(lavapipe, effect.shaders[0]) == [-3 * number for number in A]
 
 
+@pytest.mark.parametrize(
+    ("code", "constant", "home", "expected"),
+    [
+        ("add.4 c0 v0 v4", ("A", b.FLOATS, 1, 1, FLOAT4), "PixelConstants", (6, 9, 12, 15)),
+        ("mov.4 c0 v0; mov.1 c0 v1", ("A", b.FLOATS, 1, 1, FLOAT4), "PixelConstants", (3, 4, 6, 8)),
+        ("mov.4 c0 v0[v0]", ("A", b.FLOATS, 1, 1, FLOAT4), "PixelPreshader", (5, 7, 9, 11)),
+        ("mov.4 c0 v12", ("Table", b.FLOATS, 1, 1, TABLE), "PixelPreshader", (60, 80, 100, 120)),
+    ],
+)
+def test_a_parameter_that_both_read_is_set_once(code, constant, home, expected):
+    shader = load(code, [constant], words(0x03000002, 0x800F0800, 0xA0E40000, 0xA0E40001)).shaders[0]  # c0 + c1
+    blocks = shader.reflection.blocks
+    assert [name for name in blocks if constant[0] in [member.name for member in blocks[name].members]] == [home]
+    values = {"A": (1, 2, 3, 4), "B": (4, 5, 6, 7), "Table": [(10, 20, 30, 40), (50, 60, 70, 80)]}
+    assert tuple(shader.render(1, 1, uniforms=values)[0, 0]) == expected
+
+
 def test_the_host_survives_any_number():
     code = "; ".join(f"{name}.4 c0 v0" for name in "rcp frc exp log rsq sin cos asin acos atan".split())
     effect = load(f"{code}; div.4 c0 v0 v4; mov.4 i0 v0; mov.1 c0 v8[v0]; mov.1 c1 v8[v2]")

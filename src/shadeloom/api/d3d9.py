@@ -64,7 +64,7 @@ def _lift(program: Program, report: Report, options: ReadOptions) -> Module:
 
     if options.entry is not None and not is_name(options.entry):
         raise bad_option(f"{options.entry!r} cannot be the name of an entry point")
-    module = read_d3d9(program, report, options.sampler_types)
+    module, _ = read_d3d9(program, report, options.sampler_types)
     entry = module.entry_points[0]
     if options.stage not in (None, entry.stage):
         message = f"this is a {program.profile.name} shader, so there is no {options.stage} entry point"

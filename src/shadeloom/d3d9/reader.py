@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from shadeloom.d3d9 import registers as rg
 from shadeloom.d3d9.constant_table import TAG, TableEntry, read_constant_table
 from shadeloom.d3d9.lift.cleanup import remove_unused
 from shadeloom.d3d9.lift.constants import Constants
@@ -10,6 +11,7 @@ from shadeloom.d3d9.lift.interface import Interface
 from shadeloom.d3d9.lift.machine import Machine
 from shadeloom.d3d9.lift.products import Products
 from shadeloom.d3d9.lift.textures import Textures
+from shadeloom.d3d9.lift.uniforms import UniformBlock
 from shadeloom.d3d9.rules import check
 from shadeloom.d3d9.tokens import Program
 from shadeloom.diagnostics import Report
@@ -24,8 +26,8 @@ def read_d3d9(
     sampler_types: dict[int, str],
     computed: dict[int, Variable] | None = None,
     entries: list[TableEntry] | None = None,
-) -> Module:
-    """Check a shader and lift it.
+) -> tuple[Module, UniformBlock | None]:
+    """Check a shader and lift it. The block is that of its `c#`.
 
     Args:
         sampler_types: "2d", "cube" or "3d" for each sampler that the shader does not declare.
@@ -63,4 +65,4 @@ def read_d3d9(
     module.variables.extend(entry.interface)
     module.functions.append(main)
     remove_unused(module, main)
-    return module
+    return module, constants.blocks.get(rg.FLOAT)

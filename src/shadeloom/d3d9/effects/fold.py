@@ -1,7 +1,7 @@
 """Folding a preshader into its shader, which then needs nothing but the effect's parameters.
 
 The registers that the preshader fills become private variables, and the entry point first calls a function that sets
-them. The parameters that it reads are a uniform block of their own.
+them. The parameters that it reads are a uniform block of their own, but for those that it borrows from the shader.
 
 Before, on the host:
     rcp r0.x, c0.x
@@ -88,13 +88,22 @@ class Folding:
         self._lanes: dict[tuple[int, int], _Lane] = {
             (pre.LITERALS, offset): (constant(F32, number), 0) for offset, number in enumerate(preshader.literals)
         }
+        self._borrowed: dict[int, tuple[UniformBlock, int]] = {}
         self.outputs: dict[int, Variable] = {}
-        for instruction in preshader.instructions:
-            self._run(instruction)
         for table, number in preshader.outputs:
-            self._store_output(table, number, pos)
+            kind = pre.OUTPUT_KINDS[table]
+            name, type = f"{rg.PREFIXES[kind]}{number}", _OUTPUT_TYPES[table]
+            self.outputs[rg.key(kind, number)] = Variable(name, Space.PRIVATE, type, Decorations(), pos)
+
+    def borrow(self, block: UniformBlock, registers: dict[int, int]) -> None:
+        """Read some input registers from other registers of the shader's own block."""
+        self._borrowed = {own: (block, other) for own, other in registers.items()}
 
     def add_to(self, module: Module) -> None:
+        for instruction in self._preshader.instructions:
+            self._run(instruction)
+        for table, number in self._preshader.outputs:
+            self._store_output(table, number)
         tables = [self._inputs and self._inputs.variable, self._literal_table]
         module.variables += [*filter(None, tables), *self.outputs.values()]
         module.functions += filter(None, [self._input_reader, self._function])
@@ -112,22 +121,25 @@ class Folding:
         for lane in range(target.width):
             self._lanes[target.table, target.offset + lane] = result, lane
 
-    def _store_output(self, table: int, number: int, pos: int) -> None:
+    def _store_output(self, table: int, number: int) -> None:
         kind, type = pre.OUTPUT_KINDS[table], _OUTPUT_TYPES[table]
         value = self._read(Operand(table, 4 * number, type.components))
         if kind == rg.INTEGER:
             value = self._b.unary(ops.ROUND_EVEN, value)
-        variable = Variable(f"{rg.PREFIXES[kind]}{number}", Space.PRIVATE, type, Decorations(), pos)
-        self.outputs[rg.key(kind, number)] = variable
-        self._b.store(variable, self._b.convert(value, type.scalar))
+        self._b.store(self.outputs[rg.key(kind, number)], self._b.convert(value, type.scalar))
+
+    def _home(self, number: int) -> tuple[UniformBlock | None, int]:
+        """The block that has an input register, and its number there."""
+        return self._borrowed.get(number) or (self._inputs, number)
 
     def _read(self, operand: Operand) -> Value:
         offsets = range(operand.offset, operand.offset + operand.width)
         if operand.index is None and operand.table != pre.INPUTS:
             return self._gather([self._lanes.get((operand.table, offset), _ZERO_LANE) for offset in offsets])
         first, lane = divmod(operand.offset, 4)
-        if operand.index is None and operand.width == 1 and self._inputs:
-            return self._inputs.read_lane(self._b, first, lane)
+        block, register = self._home(first)
+        if operand.index is None and operand.width == 1 and block:
+            return block.read_lane(self._b, register, lane)
         registers = {number: self._register(operand, number) for number in range(first, offsets[-1] // 4 + 1)}
         return self._gather([(registers[offset // 4], offset % 4) for offset in offsets])
 
@@ -148,7 +160,8 @@ class Folding:
         """An input register, or the input or four literals that an index leads to. What does not exist is 0."""
         b = self._b
         if operand.index is None:
-            return self._inputs.read(b, number) if self._inputs else zero(_VEC4)
+            block, register = self._home(number)
+            return block.read(b, register) if block else zero(_VEC4)
         bounds = [constant(F32, -pre.MAX_REGISTERS), constant(F32, pre.MAX_REGISTERS)]
         steps = b.emit(ops.CLAMP, F32, [b.unary(ops.ROUND_EVEN, self._read(operand.index)), *bounds])
         index = shifted(b, b.convert(steps, I32), number)

@@ -30,12 +30,16 @@ class EffectShader:
 
     def lift(self, report: Report, sampler_types: dict[int, str], *, fold: bool) -> Module:
         from shadeloom.d3d9.effects.fold import Folding
+        from shadeloom.d3d9.effects.sharing import share_parameters
         from shadeloom.d3d9.reader import read_d3d9
 
         if self.preshader is None or not fold:
-            return read_d3d9(self.program, report, sampler_types, entries=self.entries)
-        folding = Folding(self.preshader, self.program.profile, self.program.pos)
-        module = read_d3d9(self.program, report, sampler_types, folding.outputs, entries=self.entries)
+            return read_d3d9(self.program, report, sampler_types, entries=self.entries)[0]
+        shared = share_parameters(self.entries, self.preshader)
+        folding = Folding(shared.preshader, self.program.profile, self.program.pos)
+        module, block = read_d3d9(self.program, report, sampler_types, folding.outputs, shared.entries)
+        if block is not None:
+            folding.borrow(block, shared.borrowed)
         folding.add_to(module)
         return module
 

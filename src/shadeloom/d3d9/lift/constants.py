@@ -50,12 +50,12 @@ class Constants:
         prologue: Builder,
     ) -> None:
         self.columns: dict[int, Column] = {}  # of the registers that have been read
+        self.blocks: dict[int, UniformBlock] = {}  # by the kind of register
         self._profile = program.profile
         self._survey = survey
         self._computed = computed
         self._module = module
         self._prologue = prologue
-        self._blocks: dict[int, UniformBlock] = {}
         self._matrices: dict[int, Value] = {}  # by their first register
         self._general_reader: Function | None = None
         self._member_readers: dict[Member, Function] = {}
@@ -81,7 +81,7 @@ class Constants:
             unnamed = _gaps(block.members, end, pos)
         if unnamed:
             block = self._block_of(kind, unnamed + entries)
-        self._blocks[kind] = block
+        self.blocks[kind] = block
         if block.members:
             self._module.variables.append(block.variable)
 
@@ -105,7 +105,7 @@ class Constants:
             return spread(self._defined(register), 4)
         if register in self._computed:
             return spread(builder.load(self._computed[register]), 4)
-        block = self._blocks[kind]
+        block = self.blocks[kind]
         member = block.member_at(number)
         assert member is not None
         address, line = block.locate(builder, member, number)
@@ -129,7 +129,7 @@ class Constants:
 
     def indexed(self, builder: Builder, base: int, index: Value) -> Value:
         """The register `c[base + index]`."""
-        block = self._blocks[rg.FLOAT]
+        block = self.blocks[rg.FLOAT]
         general = self._general_reader or self._make_general_reader(block)
         member = block.member_at(base)
         function = general if member is None else self._member_readers.get(member)
