@@ -116,3 +116,16 @@ def test_preprocessed_text(tmp_path):
     command = [sys.executable, "-m", "shadeloom", "compile", "-E", "a.shader"]
     text = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
     assert text.split("\n") == ["", r'"a+ \"b\"" "2"', "", '  ab "a.shader" @x', "", "", "- - -1", "#pragma kept", ""]
+
+
+@pytest.mark.parametrize("is_absolute", [False, True])
+def test_an_include_leaves_its_folder_only_within_the_roots(tmp_path, is_absolute):
+    (tmp_path / "part.h").write_text("function void f() {}")
+    source = tmp_path / "inner" / "main.shader"
+    source.parent.mkdir()
+    source.write_text(f'#include "{tmp_path.as_posix() if is_absolute else ".."}/part.h"')
+    assert shadeloom.check(source, include_roots=[tmp_path]) == []
+    for roots, code in [(None, "include-refused"), ([source.parent], "include-forbidden")]:
+        with pytest.raises(shadeloom.CompileError) as caught:
+            shadeloom.check(source, include_roots=roots)
+        assert caught.value.diagnostics[0].code == code

@@ -10,6 +10,7 @@ from shadeloom.preprocess.dialect import Dialect
 from shadeloom.preprocess.tokens import Token
 
 _PREDEFINED: Final = ("__FILE__", "__LINE__")
+_UNLESS_CONFINED: Final = ", unless --include-root or include_roots says which folders it may reach"
 _DEEPEST_CONDITION: Final = 1024  # SDL's own tests nest past the limit that other brackets have
 
 
@@ -31,7 +32,8 @@ class SdlDialect(Dialect):
         return True
 
     def may_include(self, name: str, written: Token) -> bool:
-        problem = _include_problem(name, written)
+        disk = self.report.sources.disk
+        problem = _include_problem(name, written, is_confined=disk is not None and disk.roots is not None)
         if problem:
             self.report.error("include-refused", written.pos, problem)
         return not problem
@@ -49,13 +51,16 @@ class SdlDialect(Dialect):
         return _DEEPEST_CONDITION
 
 
-def _include_problem(name: str, written: Token) -> str:
+def _include_problem(name: str, written: Token, *, is_confined: bool) -> str:
+    """Where the caller has confined `#include` to some folders, any path may lead into them."""
     if written.kind == tk.IDENT:
         return "the name in an #include cannot come from a macro"
     if "\\" in name:
         return "an #include cannot hold '\\': part folders with '/'"
+    if is_confined:
+        return ""
     if name.startswith("/") or name[1:2] == ":":
-        return "an #include cannot name an absolute path: add its folder with -I, or to include_dirs"
+        return f"an #include cannot name an absolute path{_UNLESS_CONFINED}"
     if ".." in name.split("/"):
-        return "an #include cannot hold '..': add that folder with -I, or to include_dirs"
+        return f"an #include cannot hold '..'{_UNLESS_CONFINED}"
     return ""
