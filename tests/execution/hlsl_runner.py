@@ -7,14 +7,39 @@ any other register. Each stage has a set of its own, since registers are chosen 
 import dataclasses
 import struct
 
+from tests.execution import feature_runner
 from tests.execution.programs import BUFFER_WORDS
 from tests.execution.vulkan_runner import letters_and_digits, make_job
 from tests.support import spirv_interface
 from tools.conformance import hlsl
 from tools.oracles import Refused, dxc, lavapipe
+from tools.oracles.feature_jobs import Scene
 from tools.oracles.jobs import Buffer, Image, Slot
 
 _SUFFIXES = {"uint": "u", "float": "f", "double": "L"}
+
+# Intrinsics that DXC has in DXIL but not in SPIR-V, each with its overloads. `#` is the size of a vector.
+_BYTES = "uint4(24, 16, 8, 0)"
+_STAND_INS = {
+    "asuint16": [
+        "uint16_t# {}(float16_t# x) { return uint16_t#(f32tof16(float#(x))); }",
+        "uint16_t# {}(int16_t# x) { return uint16_t#(x); }",
+    ],
+    "asint16": [
+        "int16_t# {}(float16_t# x) { return int16_t#(f32tof16(float#(x))); }",
+        "int16_t# {}(uint16_t# x) { return int16_t#(x); }",
+    ],
+    "asfloat16": [
+        "float16_t# {}(uint16_t# x) { return float16_t#(f16tof32(uint#(x))); }",
+        "float16_t# {}(int16_t# x) { return float16_t#(f16tof32(uint#(x))); }",
+    ],
+    "dot4add_i8packed": [
+        f"int {{}}(uint a, uint b, int c) {{ return dot(asint(a << {_BYTES}) >> 24, asint(b << {_BYTES}) >> 24) + c; }}"
+    ],
+    "dot4add_u8packed": [
+        f"uint {{}}(uint a, uint b, uint c) {{ return dot(a >> {_BYTES} & 255, b >> {_BYTES} & 255) + c; }}"
+    ],
+}
 
 
 def compute(output, data):
@@ -28,18 +53,20 @@ def run(program, outputs):
     buffer_slots = {}
     for set, (stage, output) in enumerate(outputs.items()):
         bindings = _bindings(output.reflection)
-        code = job.stages[stage] = _to_spirv(output, bindings, set, program.constants)
+        code = job.stages[stage] = _to_spirv(output, bindings, set, _macros(program))
         for resource in _resources(output.reflection):
             for element in range(resource.count):
                 slot = Slot(set, bindings[_register(resource)], element)
-                if resource not in output.reflection.blocks.values():
+                if resource in output.reflection.acceleration_structures.values():
+                    job.resources[slot] = Scene()
+                elif resource not in output.reflection.blocks.values():
                     job.resources[slot] = _texture(program, resource, element)
                 elif slot not in job.resources:
                     name = f"{resource.source_name}[{element}]" if resource.count > 1 else resource.source_name
                     kind = "uniform" if resource.slot_kind == "b" else "storage"
                     job.resources[slot] = Buffer(_contents(program, name, code, slot), kind)
                     buffer_slots.setdefault(name, []).append(slot)
-    result = lavapipe.run(job)
+    result = feature_runner._run_with_scene(job) if Scene() in job.resources.values() else lavapipe.run(job)
     buffers = {
         name: _merged(job.resources[slots[0]].data, [result.buffers[slot] for slot in slots])
         for name, slots in buffer_slots.items()
@@ -48,7 +75,13 @@ def run(program, outputs):
 
 
 def _resources(reflection):
-    kinds = (reflection.blocks, reflection.textures, reflection.images, reflection.samplers)
+    kinds = (
+        reflection.blocks,
+        reflection.textures,
+        reflection.images,
+        reflection.samplers,
+        reflection.acceleration_structures,
+    )
     return [resource for kind in kinds for resource in kind.values()]
 
 
@@ -61,18 +94,30 @@ def _bindings(reflection):
     return {register: binding for binding, register in enumerate(registers)}
 
 
-def _to_spirv(output, bindings, set, constants):
+def _to_spirv(output, bindings, set, macros):
     """Raises `Refused` unless the code is also valid for Direct3D."""
     header, body = output.code.split("\n", 1)
-    macros = [f"#define SPEC_CONSTANT_{id} {_literal(value)}" for id, value in constants.items()]
-    code = "\n".join([header, *macros, body])
+    code = "\n".join([header, *[f"#define {name} {value}" for name, value in macros.items()], body])
     if complaint := hlsl.complaint(code):
         raise Refused(complaint)
     stage, model, _ = hlsl.profile(code)
     flags = ["-HV", "2021"]
     for register, binding in bindings.items():
         flags += ["-fvk-bind-register", *register, str(binding), str(set)]
-    return dxc.to_spirv(code, stage, model, flags)
+    return dxc.to_spirv(_with_stand_ins(code), stage, model, flags)
+
+
+def _with_stand_ins(code):
+    for name, forms in _STAND_INS.items():
+        if f"{name}(" in code:
+            overloads = dict.fromkeys(form.replace("#", size) for form in forms for size in ("", "2", "3", "4"))
+            code = "\n".join([*overloads, ""]).replace("{}", f"my_{name}") + code.replace(f"{name}(", f"my_{name}(")
+    return code
+
+
+def _macros(program):
+    constants = {f"SPEC_CONSTANT_{id}": _literal(value) for id, value in program.constants.items()}
+    return constants | {"PATCH_VERTICES": program.draw.get("vertices", 3)}
 
 
 def _literal(value):

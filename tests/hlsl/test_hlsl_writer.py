@@ -49,7 +49,13 @@ def test_output(case):
     assert not [piece for piece in case.lines_of("absent") if piece in out.code]
     assert [warning.code for warning in out.warnings] == case.lines_of("warnings")
     if case.get("registers"):
-        kinds = (out.reflection.blocks, out.reflection.textures, out.reflection.samplers, out.reflection.images)
+        kinds = (
+            out.reflection.blocks,
+            out.reflection.textures,
+            out.reflection.samplers,
+            out.reflection.images,
+            out.reflection.acceleration_structures,
+        )
         resources = [each for kind in kinds for each in kind.values()]
         found = [f"{each.name} ({each.source_name}) {each.slot_kind}{each.binding} {each.set}" for each in resources]
         assert found == case.lines_of("registers")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from tools.oracles import dxc
 
-_HEADER = re.compile(r"// Profile (?P<stage>[vgpc])s_(?P<major>\d)_(?P<minor>\d), entry point (?P<entry>\w+)")
-_STAGES = {"v": "vert", "g": "geom", "p": "frag", "c": "comp"}
+_HEADER = re.compile(r"// Profile (?P<stage>\ws)_(?P<major>\d)_(?P<minor>\d), entry point (?P<entry>\w+)")
+_STAGES = {profile: stage for stage, profile in dxc.PROFILES.items()}
 
 
 def probe() -> None:

@@ -22,11 +22,13 @@ class Judge:
 
 
 _CLASSIC = "vert tesc tese geom frag comp"
+_WITH_MESHES = f"{_CLASSIC} task mesh"
+_EVERY_STAGE = f"{_WITH_MESHES} rgen rint rahit rchit rmiss rcall"
 JUDGES = {
     "glsl": Judge(_CLASSIC, glsl.probe, lambda shaders: glsl.complaints(shaders, vulkan=False)),
     "essl": Judge(_CLASSIC, glsl.probe, lambda shaders: glsl.complaints(shaders, vulkan=False)),
-    "vkglsl": Judge(_CLASSIC, glsl.probe, lambda shaders: glsl.complaints(shaders, vulkan=True)),
-    "hlsl": Judge("vert geom frag comp", hlsl.probe, lambda shaders: hlsl.complaints([code for code, _ in shaders])),
+    "vkglsl": Judge(_EVERY_STAGE, glsl.probe, lambda shaders: glsl.complaints(shaders, vulkan=True)),
+    "hlsl": Judge(_WITH_MESHES, hlsl.probe, lambda shaders: hlsl.complaints([code for code, _ in shaders])),
     "msl": Judge("vert frag comp", msl.probe, lambda shaders: msl.complaints([code for code, _ in shaders])),
     "wgsl": Judge("vert frag comp", wgsl.probe, lambda shaders: wgsl.complaints([code for code, _ in shaders])),
 }

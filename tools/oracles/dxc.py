@@ -20,7 +20,10 @@ from tools.oracles import Missing, Refused
 
 EDITIONS = ("2018", "2021")
 
-_PROFILES = {"vert": "vs", "geom": "gs", "frag": "ps", "comp": "cs"}
+PROFILES = {
+    "vert": "vs", "tesc": "hs", "tese": "ds", "geom": "gs", "frag": "ps",
+    "comp": "cs", "task": "as", "mesh": "ms",
+}
 _UTF8 = 65001
 # The class and the interface of each object, from dxcapi.h.
 _LIBRARY = ("6245d6af-66e0-48fd-80b4-4d271796748c", "e5204dc7-d18c-4c3c-bdfb-851673980fe7")
@@ -50,13 +53,14 @@ def validate(text: str, stage: str, model: str = "6.0", entry: str = "main") -> 
 def to_spirv(text: str, stage: str, model: str, flags: Sequence[str] = ()) -> bytes:
     """SPIR-V that has Direct3D's layouts, and its meaning of SV_Position.w."""
     as_direct3d = ["-fvk-use-dx-layout", "-fvk-use-dx-position-w"]
-    return compile(text, stage, model, ["-spirv", "-fspv-target-env=vulkan1.1", *as_direct3d, *flags])
+    env = "vulkan1.2" if "RayQuery<" in text else "vulkan1.1"
+    return compile(text, stage, model, ["-spirv", f"-fspv-target-env={env}", *as_direct3d, *flags])
 
 
 def compile(text: str, stage: str, model: str, flags: Sequence[str], entry: str = "main") -> bytes:
     """Raises `Refused`. The compiler starts at shader model 6.0, so that stands in for the models below it."""
     model = max(model, "6.0")
-    profile = f"{_PROFILES[stage]}_{model.replace('.', '_')}"
+    profile = f"{PROFILES[stage]}_{model.replace('.', '_')}"
     arguments = ["-no-warnings", *flags, *(["-enable-16bit-types"] if model >= "6.2" else [])]
     try:
         code: bytes = _child().call("tools.oracles.dxc:_compile", text, entry, profile, arguments)

@@ -96,6 +96,8 @@ def _is_lacking(inst: Inst) -> bool:
         return type.is_vector
     if op is ops.REM:
         return type.kind is Kind.FLOAT
+    if op is ops.SIGN and type.kind is Kind.INT:
+        return type.bit_size != 32
     if op is ops.ABS or op is ops.SIGN:
         return type.kind is Kind.UINT
     if op is ops.IS_NAN or op is ops.IS_INF:

@@ -18,13 +18,15 @@ from typing import Final, final
 from shadeloom.hlsl.models import Model
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder, pointee_of
-from shadeloom.ir.module import Inst, Stage
+from shadeloom.ir.module import WORKGROUP_STAGES, Inst, Stage
 from shadeloom.ir.op import CONVERGENT, READS, WRITES, Op
 from shadeloom.passes.raw_buffers import ATOMIC_OPS, reinterpret
 from shadeloom.passes.rewrite import Rule
 from shadeloom.text.intrinsics import intrinsic
 from shadeloom.types.constants import zero
 from shadeloom.types.core import F32, I32, U32, VOID, Value
+
+GROUP_BARRIER: Final = intrinsic("GroupMemoryBarrierWithGroupSync()", READS | WRITES | CONVERGENT)
 
 _NAMES: Final = {
     ops.ATOMIC_LOAD: "Or",
@@ -119,13 +121,14 @@ class Synchronization:
         self._add_barrier(builder, inst.literals[1], False)
         return inst
 
-    def _barrier(self, builder: Builder, inst: Inst) -> Value:
+    def _barrier(self, builder: Builder, inst: Inst) -> Value | None:
+        """The wait of a tessellation control shader stays, for the pass that makes a hull shader of it."""
         waits = inst.op is ops.CONTROL_BARRIER and inst.literals[0] == ops.SCOPE_WORKGROUP
         self._add_barrier(builder, inst.literals[-1], waits)
-        return inst
+        return None if waits and self.stage is Stage.TESC else inst
 
     def _add_barrier(self, builder: Builder, semantics: int, waits: bool) -> None:
-        has_group = self.stage is Stage.COMP
+        has_group = self.stage in WORKGROUP_STAGES
         on_group = has_group and semantics & ops.WORKGROUP_MEMORY != 0
         on_device = semantics & _DEVICE_MEMORY != 0
         waits = waits and has_group

@@ -2,7 +2,7 @@
 
 What only the host knows comes from a constant buffer, which a shader has only if it reads one of its members:
 
-    cbuffer DispatchValues { uint3 num_workgroups; }
+    cbuffer DispatchValues { uint3 num_workgroups; }            and then `int draw_index` in the mesh stages
     cbuffer DrawValues { int base_vertex; int base_instance; int draw_index; }
 
 SV_VertexID and SV_InstanceID count from 0, where Vulkan's indices count from the bases. A shader that reads a base has
@@ -17,7 +17,7 @@ from shadeloom.hlsl.models import Model
 from shadeloom.hlsl.registers import SYSTEM_VALUE_REGISTER
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
-from shadeloom.ir.module import Inst, Module, Region, Stage, Variable
+from shadeloom.ir.module import WORKGROUP_STAGES, Inst, Module, Region, Stage, Variable
 from shadeloom.ir.walk import reached_globals
 from shadeloom.passes.resources.moves import Move, apply_moves
 from shadeloom.passes.stage_io import builtin_variable, split_builtin_blocks
@@ -29,6 +29,7 @@ from shadeloom.types.decorations import SAMPLE, Decorations
 from shadeloom.types.layouts import Layouts, Rule
 
 _DISPATCH_VALUES: Final = {"NumWorkgroups": ("num_workgroups", vector(U32, 3))}
+_MESH_VALUES: Final = {**_DISPATCH_VALUES, "DrawIndex": ("draw_index", I32)}
 _DRAW_VALUES: Final = {
     "BaseVertex": ("base_vertex", I32),
     "BaseInstance": ("base_instance", I32),
@@ -36,6 +37,7 @@ _DRAW_VALUES: Final = {
 }
 _BASES: Final = {"VertexIndex": "BaseVertex", "VertexId": "BaseVertex", "InstanceIndex": "BaseInstance"}
 _WAVE_CALLS: Final = {"SubgroupSize": "WaveGetLaneCount()", "SubgroupLocalInvocationId": "WaveGetLaneIndex()"}
+_WAVE_NUMBERS: Final = ("SubgroupId", "NumSubgroups")
 
 
 def compute_built_ins(module: Module, model: Model) -> None:
@@ -76,22 +78,27 @@ class _Sources:
         self.module = module
         self.model = model
         self.read = read
-        is_compute = module.entry_points[0].stage is Stage.COMP
-        self.block_name = "DispatchValues" if is_compute else "DrawValues"
-        self.members = _DISPATCH_VALUES if is_compute else _DRAW_VALUES
+        self.stage = stage = module.entry_points[0].stage
+        has_groups = stage in WORKGROUP_STAGES
+        self.block_name = "DispatchValues" if has_groups else "DrawValues"
+        self.members = _DISPATCH_VALUES if stage is Stage.COMP else _MESH_VALUES if has_groups else _DRAW_VALUES
+        self.wave_numbers: dict[str, Value] = {}
         self.buffer: Variable | None = None
 
     def value(self, builder: Builder, variable: Variable) -> Value | None:
         """None if a system value gives it just as it is."""
         builtin = variable.decorations.builtin
+        if builtin == "NumWorkgroups" and self.stage is Stage.MESH:
+            if any(each.space is Space.TASK_PAYLOAD for each in self.module.variables):
+                self.model.refuse("unsupported-builtin", variable.pos, "the count of workgroups that a task started")
         if builtin in self.members:
             return self._from_host(builder, builtin)
         if _BASES.get(builtin) in self.read:
             index = builder.convert(builder.load(variable), I32)
             return builder.binary(ops.ADD, index, self._from_host(builder, _BASES[builtin]))
-        if builtin in _WAVE_CALLS:
+        if builtin in _WAVE_CALLS or (builtin in _WAVE_NUMBERS and self.stage in WORKGROUP_STAGES):
             self.model.require(60, variable.pos, f"the built-in {builtin}")
-            return builder.add(intrinsic(_WAVE_CALLS[builtin]), U32, [])
+            return self._from_wave(builder, builtin)
         if builtin == "HelperInvocation":
             mask = builtin_variable(self.module, Space.INPUT, "SampleMask", array(I32, 1))
             covered = builder.load(builder.member(mask, 0))
@@ -105,6 +112,15 @@ class _Sources:
             self.model.report.warning("point-size", variable.pos, message).hint("draw a quad for each point")
             return constant(vector(F32, 2), 0.5)
         return None
+
+    def _from_wave(self, builder: Builder, builtin: str) -> Value:
+        if builtin in _WAVE_CALLS:
+            return builder.add(intrinsic(_WAVE_CALLS[builtin]), U32, [])
+        if not self.wave_numbers:
+            from shadeloom.hlsl.extended.waves import number_waves
+
+            self.wave_numbers = number_waves(builder, self.module)
+        return self.wave_numbers[builtin]
 
     def _from_host(self, builder: Builder, builtin: str) -> Inst:
         if self.buffer is None:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from shadeloom.hlsl.heads import Heads
 from shadeloom.hlsl.interface import STREAM, input_primitive
 from shadeloom.hlsl.models import Model, spell
 from shadeloom.hlsl.packing import matrix_order, offset_of, packoffset
 from shadeloom.hlsl.printer import HlslPrinter
 from shadeloom.hlsl.refusals import STAGE_PROFILES
 from shadeloom.hlsl.registers import spell_register
-from shadeloom.hlsl.semantics import qualifiers, semantic, signature
+from shadeloom.hlsl.semantics import located_semantic, qualifiers, semantic, signature
 from shadeloom.ir import ops
-from shadeloom.ir.module import Function, Module, Parameter, SpecConstant, Stage, Variable
+from shadeloom.ir.module import WORKGROUP_STAGES, Function, Module, Parameter, SpecConstant, Stage, Variable
 from shadeloom.ir.pointers import root_of
 from shadeloom.ir.walk import instructions
 from shadeloom.passes.stage_io import Wrapped
@@ -20,7 +21,7 @@ from shadeloom.reflect.written import Slot
 from shadeloom.text.printer import indented
 from shadeloom.text.statements import Body
 from shadeloom.types.constants import Constant, zero
-from shadeloom.types.core import Array, Kind, Pointer, Space, Struct, Value, without_arrays
+from shadeloom.types.core import HAS_RAY_QUERY, Array, Kind, Pointer, Space, Struct, Value, without_arrays
 from shadeloom.types.decorations import COHERENT, PRECISE, UNSET, VOLATILE
 
 _STREAMS: Final = {"OutputLineStrip": "LineStream", "OutputTriangleStrip": "TriangleStream"}
@@ -28,16 +29,19 @@ _STREAMS: Final = {"OutputLineStrip": "LineStream", "OutputTriangleStrip": "Tria
 
 @final
 class Shader:
-    def __init__(self, module: Module, model: Model, wrapped: Wrapped, printer: HlslPrinter) -> None:
+    def __init__(self, module: Module, model: Model, wrapped: Wrapped, heads: Heads, printer: HlslPrinter) -> None:
         self.module = module
         self.model = model
         self.wrapped = wrapped
+        self.heads = heads
         self.printer = printer
         self.names = printer.names
         self.entry = module.entry_points[0]
         self.parts: list[list[str]] = []
 
     def print(self, slots: dict[Variable, Slot], bodies: dict[Function, Body]) -> str:
+        for macro, default in self.heads.macros.items():
+            self._add(_default_macro(macro, default))
         for constant in self.module.spec_constants:
             self._add(self._spec_constant(constant))
         for variable in self.module.variables:
@@ -47,9 +51,8 @@ class Shader:
         for variable in self.module.variables:
             if variable not in slots:
                 self._add([self._global(variable, variable in written)])
-        for struct in (self.wrapped.input_struct, self.wrapped.output_struct):
-            if struct is not None:
-                self._add(self._signature(struct))
+        for struct in dict.fromkeys([member.struct for member in self.wrapped.members]):
+            self._add(self._signature(struct))
         for function, body in bodies.items():
             with self.names.scope():
                 self._add([*self._head(function), *self.printer.body(body), "}"])
@@ -70,7 +73,7 @@ class Shader:
         if constant.id == UNSET:
             return [f"{declared} = {default};"]
         macro = f"SPEC_CONSTANT_{constant.id}"
-        return [f"#ifndef {macro}", f"#define {macro} {default}", "#endif", f"{declared} = {macro};"]
+        return [*_default_macro(macro, default.text), f"{declared} = {macro};"]
 
     def _resource(self, variable: Variable, slot: Slot) -> list[str]:
         name, type = self.names.of(variable), variable.pointee
@@ -112,13 +115,16 @@ class Shader:
         stage = self.entry.stage
         members = [member for member in self.wrapped.members if member.struct is struct]
         names = [self.names.field(struct, index) for index in range(len(members))]
+        taken = [member.decorations.location for member in self.wrapped.members] if stage is Stage.MESH else []
         lines: list[str] = []
         for member in signature(stage, members):
             if isinstance(member, int):
+                if member in taken:  # by the primitives, which share the semantics of the vertices
+                    continue
                 name = f"unused{member}"
                 while name in names:
                     name += "_"
-                lines.append(f"float4 {name} : TEXCOORD{member};")
+                lines.append(f"float4 {name} : {located_semantic(members[0].decorations)}{member};")
             else:
                 declared = qualifiers(stage, member) + self.printer.declarator(member.type, names[member.index])
                 lines.append(f"{declared} : {semantic(stage, member.space, member.decorations, member.part)};")
@@ -128,11 +134,11 @@ class Shader:
     def _head(self, function: Function) -> list[str]:
         parameters = ", ".join([self._parameter(parameter) for parameter in function.parameters])
         head = f"{self.printer.type_name(function.type)} {self.names.of(function)}({parameters}) {{"
-        return [*self._attributes(), head] if function is self.entry.function else [head]
+        return [*self.heads.attributes, *self._attributes(), head] if function is self.entry.function else [head]
 
     def _attributes(self) -> list[str]:
         modes = self.entry.modes
-        if self.entry.stage is Stage.COMP:
+        if self.entry.stage in WORKGROUP_STAGES:
             return [f"[numthreads({', '.join(map(self._count, self.entry.workgroup_size))})]"]
         if self.entry.stage is Stage.GEOM:
             invocations = modes.get("Invocations", (1,))[0]
@@ -145,19 +151,28 @@ class Shader:
 
     def _parameter(self, parameter: Parameter) -> str:
         name, type = self.names.declare(parameter), parameter.type
+        if parameter in self.heads.forms:
+            whole = type.pointee if isinstance(type, Pointer) else type
+            element, length = self.printer.type_name(without_arrays(whole)), self.printer.lengths(whole).strip("[]")
+            return self.heads.forms[parameter].format(type=element, length=length, name=name)
         if type is STREAM:
             assert self.wrapped.output_struct is not None
             stream = next((_STREAMS[mode] for mode in self.entry.modes if mode in _STREAMS), "PointStream")
             return f"inout {stream}<{self.names.of(self.wrapped.output_struct)}> {name}"
         if isinstance(type, Pointer):
             is_image = without_arrays(type.pointee).kind is Kind.IMAGE
-            direction = "inout " if type.space is Space.FUNCTION else _coherence(parameter.flags if is_image else 0)
+            is_variable = type.space is Space.FUNCTION or type.pointee.contents & HAS_RAY_QUERY != 0
+            direction = "inout " if is_variable else _coherence(parameter.flags if is_image else 0)
             return direction + self.printer.declarator(type.pointee, name)
         declared = self.printer.declarator(type, name)
         if parameter in self.wrapped.parameters:
             return f"{declared} : {semantic(self.entry.stage, Space.INPUT, self.wrapped.parameters[parameter])}"
         is_primitive = parameter is self.wrapped.input and isinstance(type, Array)
         return f"{input_primitive(self.entry)[0]} {declared}" if is_primitive else declared
+
+
+def _default_macro(macro: str, default: str) -> list[str]:
+    return [f"#ifndef {macro}", f"#define {macro} {default}", "#endif"]
 
 
 def _coherence(flags: int) -> str:

@@ -18,7 +18,7 @@ from shadeloom.text.intrinsics import intrinsic
 from shadeloom.types.constants import zero
 from shadeloom.types.core import VOID, Value
 
-_DISCARD: Final = intrinsic("discard", WRITES)
+DISCARD: Final = intrinsic("discard", WRITES)
 
 
 def lower_endings(module: Module) -> None:
@@ -58,7 +58,7 @@ def _lower_region(region: Region, function: Function, is_in_loop: bool) -> None:
             _lower_region(inner, function, is_in_loop or inst.op is not ops.IF or inst.type is not VOID)
     last = region.insts[-1] if region.insts else None
     if last is not None and last.op is ops.DISCARD:
-        last.op = _DISCARD
+        last.op = DISCARD
         if is_in_loop:
             _add_return(region, function)
     elif last is not None and last.op is ops.UNREACHABLE:

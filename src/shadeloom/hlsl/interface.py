@@ -4,16 +4,25 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from shadeloom.hlsl.heads import Heads
 from shadeloom.hlsl.models import Model
-from shadeloom.hlsl.semantics import PASSED_ON, REGISTERS, SYSTEM_VALUES, is_between_stages, signature
+from shadeloom.hlsl.semantics import (
+    DOMAINS,
+    PASSED_ON,
+    REGISTERS,
+    SYSTEM_VALUES,
+    domain_of,
+    is_between_stages,
+    signature,
+)
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
-from shadeloom.ir.module import EntryPoint, Function, Inst, Module, Parameter, Stage, Variable
+from shadeloom.ir.module import WORKGROUP_STAGES, EntryPoint, Function, Inst, Module, Parameter, Stage, Variable
 from shadeloom.ir.op import READS, WRITES
 from shadeloom.ir.walk import instructions, reached_globals
 from shadeloom.passes.stage_io import Hooks, Place, Wrapped, builtin_variable, wrap_entry_point
 from shadeloom.text.intrinsics import intrinsic
-from shadeloom.types.constants import constant
+from shadeloom.types.constants import constant, uint_constant
 from shadeloom.types.core import F32, I32, VOID, Array, Kind, Space, Type, Value, array, vector
 
 # The type of the parameter that a geometry shader emits through.
@@ -30,6 +39,7 @@ INPUT_PRIMITIVES: Final = {
 
 _APPEND: Final = intrinsic("{1}.Append({0})", READS | WRITES)
 _RESTART_STRIP: Final = intrinsic("{0}.RestartStrip()", WRITES)
+_AT_VERTEX: Final = intrinsic("GetAttributeAtVertex({0}, {1})")
 _INTERPOLATIONS: Final = {
     ops.INTERPOLATE_AT_CENTROID: intrinsic("EvaluateAttributeCentroid({0})"),
     ops.INTERPOLATE_AT_SAMPLE: intrinsic("EvaluateAttributeAtSample({0}, {1})"),
@@ -45,12 +55,21 @@ def input_primitive(entry: EntryPoint) -> tuple[str, int]:
     return next((INPUT_PRIMITIVES[mode] for mode in entry.modes if mode in INPUT_PRIMITIVES), ("point", 1))
 
 
-def wrap_interface(module: Module, model: Model) -> Wrapped:
+def wrap_interface(module: Module, model: Model, heads: Heads) -> Wrapped:
     entry = module.entry_points[0]
     if "Xfb" in entry.modes:
         message = "HLSL cannot say which outputs are captured: describe the stream output when making the pipeline"
         model.report.warning("transform-feedback", entry.function.pos, message)
-    wrapped = wrap_entry_point(module, model.report, _Hooks(module, model))
+    if entry.stage is Stage.TESC or entry.stage is Stage.TESE:
+        from shadeloom.hlsl.extended.tessellation import wrap_tessellation
+
+        wrapped = wrap_tessellation(module, model, heads)
+    elif entry.stage is Stage.TASK or entry.stage is Stage.MESH:
+        from shadeloom.hlsl.extended.meshes import wrap_mesh_stage
+
+        wrapped = wrap_mesh_stage(module, model, heads)
+    else:
+        wrapped = wrap_entry_point(module, model.report, StageHooks(module, model))
     _check_signatures(entry, wrapped, model)
     if entry.stage is Stage.GEOM:
         _pass_stream(module)
@@ -58,7 +77,7 @@ def wrap_interface(module: Module, model: Model) -> Wrapped:
 
 
 @final
-class _Hooks(Hooks):
+class StageHooks(Hooks):
     clears_outputs = True
 
     def __init__(self, module: Module, model: Model) -> None:
@@ -74,7 +93,7 @@ class _Hooks(Hooks):
             builtin_variable(module, Space.OUTPUT, "Position", position)
         inputs = [variable.decorations.builtin for variable in entry.interface if variable.space is Space.INPUT]
         kept = [name for name in inputs if name in PASSED_ON] if entry.stage is Stage.FRAG else []
-        self.required = ("Position", "FragCoord", *kept)
+        self.required = ("Position", "FragCoord", "TessLevelOuter", "TessLevelInner", *kept)
 
     def place(self, variable: Variable) -> Place:
         builtin = variable.decorations.builtin
@@ -85,14 +104,20 @@ class _Hooks(Hooks):
             return Place.DROP
         if builtin == "FragDepth" and "EarlyFragmentTests" in self.entry.modes:
             return Place.DROP  # the depth has been written by then
+        if builtin == "TessLevelInner" and "Isolines" in self.entry.modes:
+            return Place.DROP
         if value is None or self.entry.stage not in value.stages[variable.space]:
             self.model.refuse("unsupported-builtin", variable.pos, f"the built-in {variable.space} {builtin}")
             return Place.DROP
         self.model.require(value.model, variable.pos, f"the built-in {builtin}")
-        return Place.PARAMETER if self.entry.stage is Stage.COMP else Place.MEMBER
+        is_loose = self.entry.stage in WORKGROUP_STAGES or self.entry.stage is Stage.TESE
+        return Place.PARAMETER if is_loose and variable.space is Space.INPUT else Place.MEMBER
 
     def carriers(self, variable: Variable, type: Type) -> list[Type]:
-        carrier = SYSTEM_VALUES[variable.decorations.builtin].type
+        builtin = variable.decorations.builtin
+        if builtin.startswith("Tess"):
+            return [_tessellation_carrier(builtin, domain_of(self.entry))]
+        carrier = SYSTEM_VALUES[builtin].type
         if carrier is not None:
             return [carrier]
         assert isinstance(type, Array)
@@ -114,13 +139,25 @@ class _Hooks(Hooks):
             args[1] = builder.emit(ops.CLAMP, snapped.type, [snapped, *limits])
         return builder.add(_INTERPOLATIONS[inst.op], member.type, args)
 
+    def at_vertex(self, builder: Builder, member: Value, vertex: int) -> Value:
+        self.model.require(61, builder.pos, "an input that is not interpolated")
+        return builder.add(_AT_VERTEX, member.type, [member, uint_constant(vertex)])
+
     def emit(self, builder: Builder, inst: Inst, outputs: Value) -> None:
         builder.add(_APPEND, VOID, [outputs])
 
 
+def _tessellation_carrier(builtin: str, mode: str) -> Type:
+    if builtin == "TessCoord":
+        return vector(F32, 3 if mode == "Triangles" else 2)
+    count = DOMAINS[mode].edges if builtin == "TessLevelOuter" else DOMAINS[mode].insides
+    return array(F32, count) if count > 1 else F32
+
+
 def _check_signatures(entry: EntryPoint, wrapped: Wrapped, model: Model) -> None:
-    for side in (Space.INPUT, Space.OUTPUT):
-        members = [member for member in wrapped.members if member.space is side]
+    for struct in dict.fromkeys([member.struct for member in wrapped.members]):
+        members = [member for member in wrapped.members if member.struct is struct]
+        side = members[0].space
         is_color = entry.stage is Stage.FRAG and side is Space.OUTPUT
         for member in members:
             pos = member.variable.pos
@@ -128,7 +165,7 @@ def _check_signatures(entry: EntryPoint, wrapped: Wrapped, model: Model) -> None
                 model.refuse("unsupported-type", pos, f"a 64-bit {side}")
             elif is_color and member.decorations.location >= _RENDER_TARGETS:
                 model.refuse("unsupported-size", pos, f"more than {_RENDER_TARGETS} render targets")
-        slots = signature(entry.stage, members) if members else []
+        slots = signature(entry.stage, members)
         if len(slots) > REGISTERS:
             model.refuse("unsupported-size", entry.function.pos, f"more than {REGISTERS} vectors of {side}s")
         distances = [member for member in members if member.decorations.builtin.endswith("Distance")]

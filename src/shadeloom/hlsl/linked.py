@@ -8,13 +8,14 @@ from shadeloom.diagnostics import Report
 from shadeloom.hlsl.interface import input_primitive
 from shadeloom.hlsl.models import Model
 from shadeloom.hlsl.registers import pin_registers, register_class
-from shadeloom.hlsl.semantics import PASSED_ON
-from shadeloom.ir.module import Module, Stage, Variable
+from shadeloom.hlsl.semantics import MOST_CONTROL_POINTS, PASSED_ON
+from shadeloom.ir.module import EntryPoint, Module, Stage, Variable
 from shadeloom.ir.walk import reached_globals
 from shadeloom.passes.link.edges import declare
 from shadeloom.passes.link.forms import number_together
-from shadeloom.passes.link.varyings import place_of, varyings
-from shadeloom.types.core import Space, array
+from shadeloom.passes.link.varyings import own_type, place_of, varyings
+from shadeloom.passes.resources.locations import is_per_vertex
+from shadeloom.types.core import Space, array, pointer
 
 
 def pin_for_hlsl(modules: list[Module], report: Report, version: str | None) -> None:
@@ -28,15 +29,31 @@ def line_up_signatures(modules: list[Module]) -> None:
     """Each stage declares all that the one before passes on, read or not, so that the registers agree."""
     for producer, consumer in pairwise(modules):
         entry = consumer.entry_points[0]
+        if producer.entry_points[0].stage is Stage.TESC:
+            _share_tessellation_modes(producer.entry_points[0], entry)
         declared = {_signature_place(each, consumer) for each in entry.interface if each.space is Space.INPUT}
         reached = reached_globals(producer.entry_points[0].function)
         for output in producer.entry_points[0].interface:
             builtin = output.decorations.builtin
             is_passed = not builtin or (builtin in PASSED_ON and output in reached and entry.stage is Stage.FRAG)
             if output.space is Space.OUTPUT and is_passed and _signature_place(output, producer) not in declared:
-                is_arrayed = entry.stage is Stage.GEOM
-                type = array(output.pointee, input_primitive(entry)[1]) if is_arrayed else output.pointee
-                declare(consumer, Variable(output.name, Space.INPUT, type, output.decorations.copy(), output.pos))
+                declare(consumer, _input_for(output, producer, entry))
+
+
+def _input_for(output: Variable, producer: Module, entry: EntryPoint) -> Variable:
+    input = Variable(output.name, Space.INPUT, own_type(output, producer), output.decorations.copy(), output.pos)
+    if is_per_vertex(input, entry.stage):
+        count = input_primitive(entry)[1] if entry.stage is Stage.GEOM else MOST_CONTROL_POINTS
+        input.type = pointer(Space.INPUT, array(input.pointee, count))
+    return input
+
+
+def _share_tessellation_modes(control: EntryPoint, evaluation: EntryPoint) -> None:
+    """A hull shader sets up the tessellator, and a domain shader states the count of control points."""
+    for source, other in ((control, evaluation), (evaluation, control)):
+        for mode, operands in source.modes.items():
+            if mode != "Xfb":
+                other.modes.setdefault(mode, operands)
 
 
 def _signature_place(variable: Variable, module: Module) -> object:

@@ -22,7 +22,18 @@ from shadeloom.text.precedence import PREFIX, Expr, binary, call, choice
 from shadeloom.text.printer import INDENT, Printer
 from shadeloom.text.statements import Declare, Let, Loop, Statement
 from shadeloom.types.constants import Constant, zero
-from shadeloom.types.core import I32, Array, Pointer, Struct, Type, Value, part_count, part_type, without_arrays
+from shadeloom.types.core import (
+    HAS_RAY_QUERY,
+    I32,
+    Array,
+    Pointer,
+    Struct,
+    Type,
+    Value,
+    part_count,
+    part_type,
+    without_arrays,
+)
 from shadeloom.types.decorations import PRECISE
 
 _ON_BOOL_VECTORS: Final = {ops.AND: "&", ops.OR: "|"}
@@ -208,6 +219,8 @@ class HlslPrinter(Printer):
     def declare(self, statement: Declare) -> str:
         inst = statement.inst
         type = inst.type.pointee if isinstance(inst.type, Pointer) else inst.type
+        if type.contents & HAS_RAY_QUERY:
+            return self.declarator(type, self.names.declare(inst))
         if statement.initializer is not None:
             value = self.initializer(statement.initializer)
         else:

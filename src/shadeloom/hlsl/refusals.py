@@ -5,15 +5,16 @@ from __future__ import annotations
 from typing import Final
 
 from shadeloom.hlsl.models import Model
-from shadeloom.ir import ops
-from shadeloom.ir.feature_survey import refuse_features
-from shadeloom.ir.module import EntryPoint, Function, Inst, Module, Stage, Variable, default_of
+from shadeloom.ir import features, ops
+from shadeloom.ir.feature_survey import features_used, refuse_features
+from shadeloom.ir.module import WORKGROUP_STAGES, EntryPoint, Function, Inst, Module, Stage, Variable, default_of
 from shadeloom.ir.walk import instructions
 from shadeloom.passes.resources.numbers import name_of
 from shadeloom.reflect.sizes import block_size
 from shadeloom.types.constants import Constant, ForeignConstant
 from shadeloom.types.core import (
     HAS_FOREIGN,
+    HAS_RAY_QUERY,
     Array,
     Kind,
     Pointer,
@@ -27,37 +28,66 @@ from shadeloom.types.core import (
 from shadeloom.types.foreign import LOOP_CONTROL, MEMORY_ACCESS, Items
 from shadeloom.types.opaque import Dim, Texture
 
-STAGE_PROFILES: Final = {Stage.VERT: "vs", Stage.GEOM: "gs", Stage.FRAG: "ps", Stage.COMP: "cs"}
+STAGE_PROFILES: Final = {
+    Stage.VERT: "vs",
+    Stage.TESC: "hs",
+    Stage.TESE: "ds",
+    Stage.GEOM: "gs",
+    Stage.FRAG: "ps",
+    Stage.COMP: "cs",
+    Stage.TASK: "as",
+    Stage.MESH: "ms",
+}
+STAGES: Final = tuple(STAGE_PROFILES)
+FEATURES: Final = (
+    *(features.SUBGROUPS, features.MEMORY_MODEL, features.FLOAT_ATOMICS, features.MESH_SHADING),
+    *(features.ACCELERATION_STRUCTURES, features.RAY_QUERIES, features.DEMOTION, features.BARYCENTRICS),
+    *(features.INTEGER_DOT_PRODUCTS, features.EXPECTATIONS),
+)
 FOREIGN_OPS: Final = (ops.FOREIGN, ops.FOREIGN_END)
 
 _SPACES: Final = (
     *(Space.PRIVATE, Space.INPUT, Space.OUTPUT, Space.WORKGROUP, Space.UNIFORM),
-    *(Space.STORAGE, Space.PUSH_CONSTANT, Space.LOOSE, Space.COUNTER),
+    *(Space.STORAGE, Space.PUSH_CONSTANT, Space.LOOSE, Space.COUNTER, Space.TASK_PAYLOAD),
 )
 # SPIR-V's hints and permissions, which may be ignored.
 _HINTS: Final = (
     *(MEMORY_ACCESS, LOOP_CONTROL, "UserSemantic", "UserTypeGOOGLE", "NoSignedWrap", "NoUnsignedWrap"),
     *("FPFastMathMode", "Aliased", "Alignment", "Uniform", "UniformId"),
 )
-_EXITS: Final = (ops.BREAK, ops.CONTINUE, ops.RETURN, ops.DISCARD, ops.UNREACHABLE)
+_LACKING_MODES: Final = ("PostDepthCoverage", "QuadDerivativesKHR", "RequireFullQuadsKHR")
+_LANE_MASKS: Final = ("SubgroupEqMask", "SubgroupGeMask", "SubgroupGtMask", "SubgroupLeMask", "SubgroupLtMask")
+_VULKAN_MEMORY_MODEL: Final = 3
+_EXITS: Final = (ops.BREAK, ops.CONTINUE, ops.RETURN, ops.DISCARD, ops.UNREACHABLE, ops.EMIT_MESH_TASKS)
 _VOTES: Final = (ops.VOTE_ANY, ops.VOTE_ALL, ops.VOTE_EQUAL)
 
 # Direct3D's limits.
 _MOST_THREADS: Final = 1024
 _MOST_THREADS_IN_Z: Final = 64
+_MOST_MESH_THREADS: Final = 128
 _MOST_SHARED_BYTES: Final = 32 << 10
+_MOST_MESH_SHARED_BYTES: Final = 28 << 10
 _MOST_CONSTANT_BYTES: Final = 64 << 10
 
 
-def refuse_unsupported(module: Module, model: Model) -> None:
-    """Raises if the module has anything that the passes must not meet."""
+def refuse_unsupported(module: Module, model: Model) -> list[str]:
+    """Raises if the module has anything that the passes must not meet. Gives the `ir.features` that it uses."""
     entry = module.entry_points[0]
-    if entry.stage not in STAGE_PROFILES:
+    if entry.stage not in STAGES:
         message = f"the target 'hlsl' does not write '{entry.stage}' shaders"
         model.report.unsupported("unsupported-stage", entry.function.pos, message).hint("the target 'spirv' does")
         model.report.finish()
-    refuse_features(module, model.report, "HLSL")
+    used = list(features_used(module))
+    if any(feature not in FEATURES for feature in used):
+        refuse_features(module, model.report, "HLSL", FEATURES)
+    if any(variable.decorations.builtin in _LANE_MASKS for variable in entry.interface):
+        used.append(features.SUBGROUPS)
+    if any(item.name == "MemoryModel" and item.operands[1] == _VULKAN_MEMORY_MODEL for item in module.foreign):
+        used.append(features.MEMORY_MODEL)
     _check_items(entry.foreign, entry.function.pos, model)
+    for mode in entry.modes:
+        if mode in _LACKING_MODES:
+            model.refuse("unsupported-op", entry.function.pos, f"the execution mode {mode}")
     for variable in module.variables:
         _check_variable(variable, model)
     code = [inst for function in module.functions for inst in instructions(function.body)]
@@ -65,9 +95,15 @@ def refuse_unsupported(module: Module, model: Model) -> None:
         _check_instruction(inst, model)
     if entry.stage is Stage.GEOM and not any(inst.op is ops.EMIT_VERTEX for inst in code):
         model.refuse("unsupported-op", entry.function.pos, "a geometry shader that emits nothing")
-    if entry.stage is Stage.COMP:
-        _check_workgroup(module, entry, model)
+    if entry.stage in WORKGROUP_STAGES:
+        _check_workgroup(entry, model)
+        check_shared_memory(module, model)
+    if entry.stage is Stage.TESC:
+        from shadeloom.hlsl.extended.tessellation import refuse_unrepeatable
+
+        refuse_unrepeatable(module, model)
     model.report.finish()
+    return used
 
 
 def _check_items(items: Items, pos: int, model: Model) -> None:
@@ -127,26 +163,43 @@ def _is_endless(loop: Inst) -> bool:
     return True
 
 
-def _check_workgroup(module: Module, entry: EntryPoint, model: Model) -> None:
+def _check_workgroup(entry: EntryPoint, model: Model) -> None:
     x, y, z = [size.integer for size in map(default_of, entry.workgroup_size) if size is not None]
-    if x * y * z > _MOST_THREADS or z > _MOST_THREADS_IN_Z:
+    for mode in entry.modes:
+        if mode.startswith("DerivativeGroup"):
+            model.require(66, entry.function.pos, "taking derivatives in a workgroup")
+            if "Linear" in mode and y * z > 1:
+                feature = "linear groups for derivatives in a workgroup of several rows"
+                model.refuse("unsupported-op", entry.function.pos, feature)
+    if entry.stage is not Stage.COMP:
+        model.require(65, entry.function.pos, f"a {entry.stage} shader")
+        if x * y * z > _MOST_MESH_THREADS:
+            feature = f"a {entry.stage} shader of over {_MOST_MESH_THREADS} invocations"
+            model.refuse("unsupported-size", entry.function.pos, feature)
+    elif x * y * z > _MOST_THREADS or z > _MOST_THREADS_IN_Z:
         feature = f"a workgroup of over {_MOST_THREADS:,} invocations, or over {_MOST_THREADS_IN_Z} in z"
         model.refuse("unsupported-size", entry.function.pos, feature)
+
+
+def check_shared_memory(module: Module, model: Model) -> None:
+    is_mesh = module.entry_points[0].stage is Stage.MESH
+    most = _MOST_MESH_SHARED_BYTES if is_mesh else _MOST_SHARED_BYTES
     total = 0
     for variable in module.variables:
         if variable.space is Space.WORKGROUP:
-            total += _least_bytes(variable.pointee, {})
-            if total > _MOST_SHARED_BYTES:
-                model.refuse("unsupported-size", variable.pos, f"over {_MOST_SHARED_BYTES:,} bytes of shared memory")
+            total += least_bytes(variable.pointee, {})
+            if total > most:
+                feature = f"over {most:,} bytes of shared memory{' and mesh outputs' if is_mesh else ''}"
+                model.refuse("unsupported-size", variable.pos, feature)
                 return
 
 
-def _least_bytes(type: Type, known: dict[Struct, int]) -> int:
+def least_bytes(type: Type, known: dict[Struct, int]) -> int:
     element = without_arrays(type)
     if not isinstance(element, Struct):
         return flat_length(type) * element.components * max(element.bit_size // 8, 2)
     if element not in known:
-        known[element] = sum([_least_bytes(field.type, known) for field in element.fields])
+        known[element] = sum([least_bytes(field.type, known) for field in element.fields])
     return flat_length(type) * known[element]
 
 
@@ -172,6 +225,8 @@ def _require_type(type: Type, pos: int, seen: set[Type], model: Model) -> None:
         return
     seen.add(type)
     if isinstance(type, Struct):
+        if type.contents & HAS_RAY_QUERY:
+            model.refuse("unsupported-type", pos, "a ray query in a struct")
         for field in type.fields:
             _require_type(field.type, pos, seen, model)
     elif isinstance(type, Pointer):
@@ -182,6 +237,8 @@ def _require_type(type: Type, pos: int, seen: set[Type], model: Model) -> None:
         _require_type(type.result, pos, seen, model)
         if type.kind is Kind.IMAGE and type.dim is Dim.MULTISAMPLE:
             model.require(67, pos, "a multisampled image")
+    elif type.kind is Kind.RAY_QUERY or type.kind is Kind.ACCELERATION_STRUCTURE:
+        model.require(65, pos, f"the type {type.name}")
     elif type.scalar is not type:
         _require_type(type.scalar, pos, seen, model)
     elif type.bit_size == 8:

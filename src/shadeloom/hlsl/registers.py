@@ -38,6 +38,8 @@ def register_class(variable: Variable) -> str:
         return "t" if variable.decorations.flags & READONLY else "u"
     if element.kind is Kind.SAMPLER:
         return "s"
+    if element.kind is Kind.ACCELERATION_STRUCTURE:
+        return "t"
     if isinstance(element, Texture):
         return "u" if element.kind is Kind.IMAGE and not element.is_subpass else "t"
     return ""

@@ -4,8 +4,28 @@ from __future__ import annotations
 
 from typing import Final
 
-from shadeloom.types.core import BOOL, F16, F32, F64, I16, I32, I64, U16, U32, U64, Kind, Type, vector
+from shadeloom.types.core import (
+    ACCELERATION_STRUCTURE,
+    BOOL,
+    F16,
+    F32,
+    F64,
+    HAS_RAY_QUERY,
+    I16,
+    I32,
+    I64,
+    RAY_QUERY,
+    U16,
+    U32,
+    U64,
+    Kind,
+    Type,
+    vector,
+)
 from shadeloom.types.opaque import SAMPLER, SHADOW_SAMPLER, Dim, Texture
+
+# What a query starts from. Like the query, it has no constants.
+RAY_DESCRIPTION: Final = Type(Kind.FOREIGN, "RayDesc", HAS_RAY_QUERY)
 
 _SIMPLE: Final[dict[Type, str]] = {
     BOOL: "bool",
@@ -20,6 +40,9 @@ _SIMPLE: Final[dict[Type, str]] = {
     F64: "double",
     SAMPLER: "SamplerState",
     SHADOW_SAMPLER: "SamplerComparisonState",
+    ACCELERATION_STRUCTURE: "RaytracingAccelerationStructure",
+    RAY_QUERY: "RayQuery<RAY_FLAG_NONE>",
+    RAY_DESCRIPTION: "RayDesc",
 }
 _SHAPES: Final = {Dim.D1: "Texture1D", Dim.D3: "Texture3D", Dim.CUBE: "TextureCube", Dim.BUFFER: "Buffer"}
 

@@ -16,7 +16,7 @@ private protected public register reinterpret_cast reordercoherent return row_ma
 sampler3D sampler_state samplerCUBE shared short signed sizeof snorm stateblock stateblock_state static static_assert
 static_cast string struct switch tbuffer technique10 technique11 template texture this thread_local throw triangle
 triangleadj true try typedef typeid typename typeof uniform union unorm unsigned using vector vertexfragment vertices
-virtual void volatile while xor xor_eq dx hlsl std vk
+virtual void volatile while xor xor_eq dx hlsl std vk PATCH_PARTITIONING PATCH_TOPOLOGY PATCH_VERTICES
 _Alignas _Alignof _Atomic _Bool _Complex _Decimal32 _Decimal64 _Decimal128 _Generic _Imaginary _Noreturn _Nonnull
 _Nullable _Pragma _Static_assert _Thread_local
 """

@@ -10,11 +10,12 @@ from shadeloom.hlsl.built_ins import compute_built_ins
 from shadeloom.hlsl.declarations import Shader
 from shadeloom.hlsl.flow import lower_endings, make_exits_near
 from shadeloom.hlsl.fxc import adapt_to_fxc
+from shadeloom.hlsl.heads import Heads
 from shadeloom.hlsl.interface import wrap_interface
 from shadeloom.hlsl.models import Model
 from shadeloom.hlsl.packing import Packing
 from shadeloom.hlsl.printer import HlslPrinter
-from shadeloom.hlsl.refusals import refuse_unsupported, require_types
+from shadeloom.hlsl.refusals import check_shared_memory, refuse_unsupported, require_types
 from shadeloom.hlsl.registers import assign_registers, register_class
 from shadeloom.hlsl.rules import HlslRules
 from shadeloom.hlsl.semantics import semantic
@@ -39,7 +40,12 @@ def write_hlsl(module: Module, report: Report, *, version: str | None) -> Writte
     """The module, which has one entry point and which this changes, as HLSL. Raises if `version` cannot express it."""
     model = Model(version, report)
     prune(module)
-    refuse_unsupported(module, model)
+    features = refuse_unsupported(module, model)
+    if features:
+        from shadeloom.hlsl.extended.features import lower_features
+
+        lower_features(module, model, features)
+        report.finish()
     aliases = find_aliases(module)
     module.opengl_bindings = False  # Direct3D also numbers kinds apart, and `registers` parts what still collides
     prepare_resources(module, report, vulkan=True)
@@ -48,8 +54,10 @@ def write_hlsl(module: Module, report: Report, *, version: str | None) -> Writte
 
     packing = _lower_resources(module, model, aliases)
     lower_endings(module)
-    wrapped = wrap_interface(module, model)
+    heads = Heads()
+    wrapped = wrap_interface(module, model, heads)
     prune(module)
+    check_shared_memory(module, model)  # again, with what the passes have added
     require_types(module, model)
     slots = assign_registers(module, model, _render_targets(module, wrapped))
     report.finish()
@@ -59,8 +67,8 @@ def write_hlsl(module: Module, report: Report, *, version: str | None) -> Writte
         adapt_to_fxc(module)
 
     bodies = arrange(module, HlslRules(module), make_exits_near)
-    names = _name_globals(module, packing)
-    code = Shader(module, model, wrapped, HlslPrinter(names, packing)).print(slots, bodies)
+    names = _name_globals(module, packing, heads)
+    code = Shader(module, model, wrapped, heads, HlslPrinter(names, packing)).print(slots, bodies)
 
     for variable in [*module.variables, *aliases]:
         declared = aliases.get(variable, variable)
@@ -96,9 +104,11 @@ def _render_targets(module: Module, wrapped: Wrapped) -> int:
     return max(counts, default=0) if module.entry_points[0].stage is Stage.FRAG else 0
 
 
-def _name_globals(module: Module, packing: Packing) -> Names:
+def _name_globals(module: Module, packing: Packing, heads: Heads) -> Names:
     """A block with a layout is declared as its plain twin, and one with loose members lends the buffer its name."""
     names = Names(module, is_reserved)
+    for value, name in heads.names.items():
+        names.pin(value, name)
     for variable in module.variables:
         if variable.name and register_class(variable) and variable.pointee not in packing.loose:
             names.of(variable)

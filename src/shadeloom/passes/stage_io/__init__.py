@@ -11,6 +11,8 @@ It does both splits itself. Afterwards the entry function is
 less a struct that would be empty. The fields of both structs have `decorations`: a location, an index and flags, or
 else a built-in. `Wrapped.parameters` has those of the other parameters. The IR's validator refuses such an entry point.
 
+Tessellation and mesh stages have more structs than those two, which `bundles` makes.
+
 What each target asks of the hooks:
 
     all     `carriers`: uint for VertexIndex, InstanceIndex, SampleId, Layer and the like, and one uint for SampleMask.
@@ -28,7 +30,7 @@ What each target asks of the hooks:
 from shadeloom.passes.stage_io.hooks import Hooks, Place
 from shadeloom.passes.stage_io.members import Member
 from shadeloom.passes.stage_io.split import split_builtin_blocks, split_stage_blocks
-from shadeloom.passes.stage_io.wrap import Wrapped, builtin_variable, wrap_entry_point
+from shadeloom.passes.stage_io.wrap import Wrapped, builtin_variable, split_interface, wrap_entry_point
 
 __all__ = [
     "Hooks",
@@ -37,6 +39,7 @@ __all__ = [
     "Wrapped",
     "builtin_variable",
     "split_builtin_blocks",
+    "split_interface",
     "split_stage_blocks",
     "wrap_entry_point",
 ]

@@ -49,6 +49,10 @@ class Hooks:
         """The whole of an input's `member`, interpolated as the `interpolate_at_*` instruction asks; None to refuse."""
         return None
 
+    def at_vertex(self, builder: Builder, member: Value, vertex: int) -> Value:
+        """What one vertex of the primitive gave for the `member` of a fragment shader's input."""
+        raise NotImplementedError
+
     def emit(self, builder: Builder, inst: Inst, outputs: Value) -> None:
         """Add what takes the place of a geometry shader's `emit_vertex`."""
         raise NotImplementedError

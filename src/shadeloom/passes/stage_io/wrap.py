@@ -49,10 +49,10 @@ from shadeloom.passes.stage_io.uses import Use, find_uses
 from shadeloom.passes.stage_io.values import assemble, can_choose, choose, join_leaves, read_leaf, regroup
 from shadeloom.types.constants import Constant, int_constant, zero
 from shadeloom.types.core import HAS_FOREIGN, HAS_UNSIZED, VOID, Array, Space, Struct, Type, Value, array, vector
-from shadeloom.types.decorations import PRECISE, RELAXED, Decorations
+from shadeloom.types.decorations import PRECISE, RELAXED, UNSET, Decorations
 
 _MAX_LOCATIONS: Final = 1024
-_STAGE_NAMES: Final = {Stage.VERT: "Vertex", Stage.GEOM: "Geometry", Stage.FRAG: "Fragment", Stage.COMP: "Compute"}
+_STAGE_NAMES: Final = {Stage.VERT: "Vertex", Stage.TESE: "Domain", Stage.GEOM: "Geometry", Stage.FRAG: "Fragment"}
 _INTERPOLATIONS: Final = (ops.INTERPOLATE_AT_CENTROID, ops.INTERPOLATE_AT_SAMPLE, ops.INTERPOLATE_AT_OFFSET)
 
 
@@ -82,7 +82,13 @@ def builtin_variable(module: Module, space: Space, builtin: str, type: Type) -> 
 
 
 def wrap_entry_point(module: Module, report: Report, hooks: Hooks) -> Wrapped:
-    """For a vertex, geometry, fragment or compute shader. Raises if it cannot, or if anything was reported before."""
+    """Raises if it cannot, or if anything was reported before. `bundles` must have taken patches and meshes away."""
+    split_interface(module, report)
+    return _Wrapper(module, report, hooks).wrap()
+
+
+def split_interface(module: Module, report: Report) -> None:
+    """Does both splits. Raises for a variable that no struct can carry."""
     entry = module.entry_points[0]
     for variable in entry.interface:
         if variable.pointee.locations > _MAX_LOCATIONS or variable.pointee.contents & (HAS_FOREIGN | HAS_UNSIZED):
@@ -91,7 +97,16 @@ def wrap_entry_point(module: Module, report: Report, hooks: Hooks) -> Wrapped:
     report.finish()
     split_builtin_blocks(module)
     split_stage_blocks(module)
-    return _Wrapper(module, report, hooks).wrap()
+
+
+def fit_members(located: list[Member], hooks: Hooks, report: Report) -> None:
+    """Widen them as the target asks, and report those whose leaves do not fit."""
+    for member in located:
+        if member.space in hooks.widened:
+            member.type = vector(member.type.scalar, 4)
+        if not is_well_formed(member):
+            message = f"the variables at location {member.decorations.location} do not fit in one vector"
+            report.unsupported("unsupported-type", member.variable.pos, message)
 
 
 @final
@@ -163,7 +178,7 @@ class _Wrapper:
                     builtins[variable.space].extend(members)
                 else:
                     self.parameters.update({member: Parameter(member.name, member.type) for member in members})
-        stage = _STAGE_NAMES[self.entry.stage]
+        stage = _STAGE_NAMES.get(self.entry.stage, "Compute")
         self.wrapped.input_struct = self._struct(stage + "Input", leaves[Space.INPUT], builtins[Space.INPUT])
         self.wrapped.output_struct = self._struct(stage + "Output", leaves[Space.OUTPUT], builtins[Space.OUTPUT])
         self._declare_parameters()
@@ -203,14 +218,10 @@ class _Wrapper:
 
     def _struct(self, name: str, leaves: list[Leaf], builtins: list[Member]) -> Struct | None:
         located = located_members(leaves)
+        fit_members(located, self.hooks, self.report)
         for member in located:
-            if member.space in self.hooks.widened:
-                member.type = vector(member.type.scalar, 4)
             for variable in dict.fromkeys(leaf.variable for leaf in member.leaves):
                 self.members[variable].append(member)
-            if not is_well_formed(member):
-                message = f"the variables at location {member.decorations.location} do not fit in one vector"
-                self.report.unsupported("unsupported-type", member.variable.pos, message)
         self.wrapped.members += located + builtins
         return struct_of(name, located + builtins)
 
@@ -218,7 +229,8 @@ class _Wrapper:
         struct = self.wrapped.input_struct
         if struct is not None:
             vertices = max(self._vertices(member.variable) for member in self.wrapped.members)
-            self.wrapped.input = Parameter("input", array(struct, vertices) if vertices else struct)
+            is_array = vertices > 0 and self.entry.stage is Stage.GEOM
+            self.wrapped.input = Parameter("input", array(struct, vertices) if is_array else struct)
             self.main.parameters.append(self.wrapped.input)
         for member, parameter in self.parameters.items():
             self.main.parameters.append(parameter)
@@ -299,13 +311,20 @@ class _Wrapper:
             return zero(variable.pointee)
         if source is None or not self._vertices(variable):
             return self._from_members(builder, variable, source)
-        vertices = [builder.extract(source, index) for index in range(self._vertices(variable))]
-        parts = [self._from_members(builder, variable, vertex) for vertex in vertices]
+        indices = range(self._vertices(variable))
+        if self.entry.stage is Stage.FRAG:
+            parts = [self._from_members(builder, variable, source, index) for index in indices]
+        else:
+            vertices = [builder.extract(source, index) for index in indices]
+            parts = [self._from_members(builder, variable, vertex) for vertex in vertices]
         return builder.emit(ops.CONSTRUCT, variable.pointee, parts)
 
-    def _from_members(self, builder: Builder, variable: Variable, source: Value | None) -> Value:
+    def _from_members(self, builder: Builder, variable: Variable, source: Value | None, vertex: int = UNSET) -> Value:
+        """`vertex` chooses one of the values of a fragment shader's input that is not interpolated."""
         members = self.members[variable]
         values = [self._member_value(builder, member, source) for member in members]
+        if vertex != UNSET:
+            values = [self.hooks.at_vertex(builder, value, vertex) for value in values]
         if variable.decorations.builtin:
             return self.hooks.arriving(builder, variable, regroup(builder, values, [self._own_type(variable)])[0])
         leaves = {
