@@ -11,12 +11,12 @@ from tools.oracles.jobs import GlProgram, GlUniform, Image, Sampler
 _SUFFIXES = {"uint": "u", "double": "lf"}
 
 
-def to_spirv(code, stage):
+def to_spirv(code, stage, env="vulkan1.1"):
     """What glslang makes of Vulkan's GLSL."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"shader.{stage}")
         path.write_text(code, encoding="utf-8")
-        return shaderc.Compilation(path, stage, "vulkan1.1", {}, []).run()
+        return shaderc.Compilation(path, stage, env, {}, []).run()
 
 
 def run(program, outputs, target):

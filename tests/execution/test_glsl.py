@@ -1,4 +1,4 @@
-"""Runs `cases/`, `faults/` and `glsl/` through GLSL, GLSL ES and Vulkan's GLSL."""
+"""Runs `cases/`, `faults/`, `features/` and `glsl/` through GLSL, GLSL ES and Vulkan's GLSL."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 import shadeloom
-from tests.execution import fault_cases, glsl_runner
+from tests.execution import fault_cases, feature_runner, glsl_runner
+from tests.execution.feature_runner import FeatureProgram
 from tests.execution.programs import Program
 from tests.execution.routes import DIRECT, FAULT_ROUTES, ROUTES
 from tests.support import casefile, values
@@ -93,6 +94,18 @@ def test_case(case, target, name, llvmpipe, lavapipe, shaderc, spirv_tools):
     program = Program(case, hidden=route.hidden and (target == "vkglsl" or not upsets_llvmpipe))
     if faults := run(program, target, route):
         pytest.fail("\n".join([case.location, *faults]), pytrace=False)
+
+
+@pytest.mark.parametrize("route", ["hidden", "spirv", "O"])
+@casefile.parametrize(HERE / "features")
+def test_feature(case, route, lavapipe, shaderc):
+    program = FeatureProgram(case, hidden=route != "O")
+    modules = {}
+    for stage, text in program.sources.items():
+        source = glsl_runner.to_spirv(text, stage, "vulkan1.3") if route == "spirv" else text
+        code = shadeloom.compile(source, "vkglsl", stage=stage, optimize=route == "O").code
+        modules[stage] = glsl_runner.to_spirv(code, stage, "vulkan1.3")
+    assert program.faults(*feature_runner.run(program, modules)) == []
 
 
 @pytest.mark.parametrize("name", ["hidden", "O"])

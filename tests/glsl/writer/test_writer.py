@@ -11,6 +11,9 @@ import pytest
 
 import shadeloom
 from shadeloom.glsl.writer import arithmetic, lookups, synchronization
+from shadeloom.glsl.writer.extended.calls import Calls
+from shadeloom.glsl.writer.extended.lowering import feature_rules
+from shadeloom.glsl.writer.extended.tables import overloads_of
 from shadeloom.glsl.writer.target import Target
 from shadeloom.ir import ops
 from shadeloom.ir.module import EntryPoint, Function, Module, Stage
@@ -18,8 +21,10 @@ from shadeloom.ir.op import BY_NAME, ENDS_REGION
 from shadeloom.passes.polyfills import POLYFILLS
 from shadeloom.text.expression_printer import OPERATORS, STRUCTURAL_OPS
 from shadeloom.types.core import VOID
+from tests.execution.glsl_runner import to_spirv
 from tests.support import casefile
 from tools.conformance import glsl as judge
+from tools.oracles.jobs import GlDraw
 
 
 @casefile.parametrize(Path(__file__).parent)
@@ -47,6 +52,44 @@ def test_case(case, glslang, shaderc):
         assert [each for each in words if each not in str(refusal.value)] == []
 
 
+def test_coherence_that_spirv_states_on_an_access_goes_to_the_memory(shaderc):
+    source = """#version 450
+    #extension GL_KHR_memory_scope_semantics : require
+    #extension GL_EXT_buffer_reference : require
+    #pragma use_vulkan_memory_model
+    layout(buffer_reference) coherent buffer Far { uint far; };
+    layout(binding = 0) devicecoherent buffer Near { uint near; };
+    layout(binding = 1) buffer Plain { Far link; };
+    void main() { near = link.far; }"""
+    code = shadeloom.compile(to_spirv(source, "comp"), "vkglsl").code
+    assert "#pragma use_vulkan_memory_model" in code
+    assert ") coherent buffer Far {" in code
+    assert ") devicecoherent buffer Near {" in code
+    assert ") buffer Plain {" in code
+    assert judge.complaints([(code, "comp")], vulkan=True) == [None], code
+
+
+def test_invariance_of_a_linked_varying_is_on_both_sides_where_the_version_demands_it(llvmpipe):
+    vertex = """#version 450
+    in vec2 corner; invariant out float t; void main() { t = 1; gl_Position = vec4(corner, 0, 1); }"""
+    fragment = "#version 450\nin float t; out vec4 color; void main() { color = vec4(t); }"
+    program = shadeloom.link(shadeloom.load(vertex, stage="vert"), shadeloom.load(fragment, stage="frag"))
+    for target, is_on_input in {"glsl:130": True, "glsl:410": True, "glsl:420": False, "essl:300": False}.items():
+        first, second = (output.code for output in program.compile(target).values())
+        assert ("invariant out" in first, "invariant in" in second) == (True, is_on_input)
+        corners = [(-1.0, -1.0), (3.0, -1.0), (-1.0, 3.0)]
+        pixel = llvmpipe.draw(GlDraw(vertex=first, fragment=second, size=(1, 1), attributes={"corner": corners}))
+        assert pixel == pytest.approx([1, 1, 1, 1])
+
+
+def test_linking_does_not_move_the_origin_of_a_vulkan_source():
+    vertex = shadeloom.load("#version 450\nvoid main() { gl_Position = vec4(0); }", stage="vert", env="vulkan1.0")
+    source = "#version 450\nlayout(location = 0) out vec4 color; void main() { color = gl_FragCoord; }"
+    program = shadeloom.link(vertex, shadeloom.load(source, stage="frag", env="vulkan1.0"))
+    for target in ("glsl", "essl:300"):
+        assert "origin" not in program.compile(target)["frag"].code
+
+
 def test_every_op_is_spelled_lowered_or_refused():
     module = Module()
     module.entry_points.append(EntryPoint("main", Stage.FRAG, Function("main", VOID, [])))
@@ -66,6 +109,10 @@ def test_every_op_is_spelled_lowered_or_refused():
     spelled = {*OPERATORS, *STRUCTURAL_OPS, *statements, ops.SAME, ops.COMBINE, ops.ARRAY_LENGTH}
     rest = {op for op in BY_NAME.values() if not op.effects & ENDS_REGION and not op.feature} - lowered - spelled
     assert rest == {ops.FOREIGN}
+    rules = feature_rules(target, {})
+    by_table = [op for op, rule in rules.items() if getattr(rule, "__func__", None) is Calls._call]
+    assert by_table
+    assert [op for op in by_table if not overloads_of(op)] == []
 
 
 @pytest.mark.parametrize("vulkan", [False, True])

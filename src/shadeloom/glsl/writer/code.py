@@ -224,6 +224,11 @@ class CodePrinter(Printer):
         return [f"for (int {counter} = 0; {counter} < 1; {counter}++) {{", *self.block(loop.body), "}"]
 
 
+def can_be_const(value: Value, target: Target) -> bool:
+    """Without an extension, Vulkan's GLSL has no matrices, arrays or structs among its specialisation constants."""
+    return not (target.vulkan and isinstance(value, SpecOp)) or value.type.is_scalar_or_vector
+
+
 def _runs_once(loop: Inst) -> bool:
     body = loop.regions[1]
     is_continued = any(inst.op is ops.CONTINUE and inst.target is loop for inst in instructions(body))

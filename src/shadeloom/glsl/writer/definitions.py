@@ -7,7 +7,7 @@ from typing import Final
 
 from shadeloom.glsl.features import gate
 from shadeloom.glsl.writer.builtin_variables import Builtins
-from shadeloom.glsl.writer.code import FILLER, CodePrinter
+from shadeloom.glsl.writer.code import FILLER, CodePrinter, can_be_const
 from shadeloom.glsl.writer.modes import MICROMAP_MODE, MICROMAP_SWITCH, macro_name
 from shadeloom.glsl.writer.stage_variables import is_block
 from shadeloom.ir import ops
@@ -54,7 +54,8 @@ def definitions(module: Module, printer: CodePrinter, builtins: Builtins) -> lis
     printer.declared = _declared_values(roots, nodes)
     found = [[f"layout(buffer_reference) buffer {printer.type_name(each)};"] for each in printer.referenced]
     ids = _built_in_ids(module, printer)
-    # Only an extension lets a composite of specialisation constants be `const`, which it must be to give others.
+    target = printer.target
+    # A composite must be `const` if other constants are taken from it.
     takes_apart = any(isinstance(node, SpecOp) and _takes_composite_apart(node) for node in nodes)
     for node in nodes:
         if isinstance(node, Struct) and node.plain is node:
@@ -62,8 +63,7 @@ def definitions(module: Module, printer: CodePrinter, builtins: Builtins) -> lis
         elif isinstance(node, SpecConstant):
             found.append([_spec_constant(node, module, printer, ids)])
         elif isinstance(node, SpecOp | Constant) and node in printer.declared:
-            is_composite = printer.target.vulkan and isinstance(node, SpecOp) and not node.type.is_scalar_or_vector
-            is_const = not is_composite or (takes_apart and printer.target.take(_SPECIALIZED_COMPOSITES))
+            is_const = can_be_const(node, target) or (takes_apart and target.take(_SPECIALIZED_COMPOSITES))
             value = printer.specialized(node) if isinstance(node, SpecOp) else printer.constant(node)
             found.append([f"{'const ' * is_const}{printer.declarator(node.type, printer.names.of(node))} = {value};"])
     return found

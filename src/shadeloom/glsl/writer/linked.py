@@ -122,6 +122,9 @@ def _bind(modules: list[Module], others: Module, report: Report, *, is_stated: b
 
     for module in modules:
         combine_samplers(module, report)
+        modes = module.entry_points[0].modes
+        if not module.opengl_bindings and "OriginUpperLeft" in modes:  # Vulkan's upper edge is OpenGL's lower one
+            modes["OriginLowerLeft"] = modes.pop("OriginUpperLeft")
         module.opengl_bindings = True
     if is_stated:
         number_together([others, *modules], choose)

@@ -19,7 +19,7 @@ from shadeloom.glsl.writer.precision import precise_results, widen_operands
 from shadeloom.glsl.writer.stage_accesses import index_by_invocation, split_whole_arrays
 from shadeloom.glsl.writer.stage_variables import lower_stage_variables
 from shadeloom.glsl.writer.synchronization import lower_synchronization
-from shadeloom.glsl.writer.target import MODERN, Target, has_memory_model
+from shadeloom.glsl.writer.target import MODERN, Target, has_memory_model, source_needs
 from shadeloom.ir import features
 from shadeloom.ir.feature_survey import features_used
 from shadeloom.ir.module import CLASSIC_STAGES, Inst, Module, Stage, Variable
@@ -33,6 +33,7 @@ from shadeloom.passes.stage_io.split import split_builtin_blocks
 from shadeloom.passes.switch_ifs import switches_as_ifs
 from shadeloom.reflect.written import Reflector
 from shadeloom.types.core import Kind, Pointer, Type, without_arrays
+from shadeloom.types.decorations import UNSET
 
 _UNIFORM_BLOCKS: Final = gate("140 300es ARB_uniform_buffer_object")
 # What tells that a vote or a discard was spelled as an extension spells it.
@@ -57,15 +58,16 @@ def prepare(module: Module, report: Report, dialect: str) -> dict[str, int]:
     """What does not depend on the version. Returns the features that are used, each with a position."""
     prune(module)
     used = features_used(module)
+    if (used and module.spirv_version != UNSET) or "SPV_KHR_shader_ballot" in source_needs(module):
+        from shadeloom.glsl.writer.extended.lowering import lower_foreign
+
+        lower_foreign(module)
+        used = features_used(module)
     if dialect != "vkglsl" and (used or module.entry_points[0].stage not in CLASSIC_STAGES):
         from shadeloom.glsl.writer.extended.features import refuse_for_opengl
 
         refuse_for_opengl(module, report, dialect, used)
         report.finish()
-    if used:
-        from shadeloom.glsl.writer.extended.lowering import lower_foreign
-
-        lower_foreign(module)
     refuse_foreign(module, report)
     report.finish()
     split_builtin_blocks(module)

@@ -102,8 +102,7 @@ class Target:
         self.is_open = is_open
         # A source that is no newer than the target must itself have asked for each extension that its code needs.
         self.follows_source = module.language == dialect and module.version <= version
-        # The capabilities and extensions of SPIR-V that the source has, or would have.
-        self.source_needs = {each for item in module.foreign for each in item.operands if isinstance(each, str)}
+        self.source_needs = source_needs(module)
         self.has_memory_model = self.vulkan and has_memory_model(module)
         modes = module.entry_points[0].modes
         self.has_derivatives = self.stage is Stage.FRAG or any(mode.startswith("DerivativeGroup") for mode in modes)
@@ -230,6 +229,11 @@ class Target:
             if version := start._lowest_with(gate):
                 return f"{start.dialect}:{version}"
         return "vkglsl" if self._as("vkglsl", _NEWEST).offers(gate) else "spirv"
+
+
+def source_needs(module: Module) -> set[str]:
+    """The capabilities and extensions of SPIR-V that the source has, or would have."""
+    return {each for item in module.foreign for each in item.operands if isinstance(each, str)}
 
 
 def has_memory_model(module: Module) -> bool:

@@ -6,7 +6,7 @@ from typing import Final, final
 
 from shadeloom.glsl.builtins.variables import per_vertex_members
 from shadeloom.glsl.writer.blocks import BlockLayout
-from shadeloom.glsl.writer.code import FILLER, CodePrinter
+from shadeloom.glsl.writer.code import FILLER, CodePrinter, can_be_const
 from shadeloom.glsl.writer.lowering import Lowered
 from shadeloom.glsl.writer.stage_variables import INTERPOLATION, ONE_SIDED_INVARIANCE, has_member_locations
 from shadeloom.glsl.writer.target import MODERN
@@ -171,7 +171,8 @@ class VariablePrinter:
 
     def _storage(self, variable: Variable) -> str:
         if variable.space is Space.PRIVATE and variable.initializer is not None:
-            return "const " if all(use.inst.op is ops.LOAD for use in self._uses[variable]) else ""
+            is_fixed = all(use.inst.op is ops.LOAD for use in self._uses[variable])
+            return "const " if is_fixed and can_be_const(variable.initializer, self._target) else ""
         if variable.space in (Space.INPUT, Space.OUTPUT) and not self._target.has(MODERN):
             return "attribute " if variable.space is Space.INPUT and self._target.stage is Stage.VERT else "varying "
         return _STORAGE_WORDS[variable.space]

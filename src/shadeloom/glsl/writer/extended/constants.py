@@ -14,7 +14,7 @@ from typing import Final
 
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
-from shadeloom.ir.module import Module, Region
+from shadeloom.ir.module import Inst, Module, Region
 from shadeloom.types.constants import ForeignConstant, zero
 from shadeloom.types.core import (
     HAS_FOREIGN,
@@ -48,6 +48,22 @@ def compute_foreign_constants(module: Module) -> None:
     body.insts = builder.region.insts + body.insts
 
 
+def replicate(builder: Builder, inst: Inst) -> Value | None:
+    """Of the foreign instruction that makes a composite of one part."""
+    type = inst.type
+    if inst.foreign[0].name != "OpCompositeConstructReplicateEXT" or not _is_computable(type):
+        return None
+    return _composite(builder, type, inst.args * max(part_count(type), 1))
+
+
+def _is_computable(type: Type) -> bool:
+    return type.locations <= _MOST_PARTS and not type.contents & (HAS_FOREIGN | HAS_RAY_QUERY | HAS_SPECIALIZED_LENGTH)
+
+
+def _composite(builder: Builder, type: Type, parts: list[Value]) -> Value:
+    return builder.add(ops.COOPERATIVE_SPLAT if isinstance(type, CooperativeMatrix) else ops.CONSTRUCT, type, parts)
+
+
 def _compute_in(region: Region) -> None:
     builder = Builder(region)
     insts, region.insts = region.insts, []
@@ -61,9 +77,7 @@ def _compute_in(region: Region) -> None:
 
 def _computed(builder: Builder, value: Value) -> Value:
     type = value.type
-    if not isinstance(value, ForeignConstant) or type.locations > _MOST_PARTS:
-        return value
-    if type.contents & (HAS_FOREIGN | HAS_RAY_QUERY | HAS_SPECIALIZED_LENGTH):
+    if not isinstance(value, ForeignConstant) or not _is_computable(type):
         return value
     item = value.foreign[0]
     if item.name in ("OpConstantNull", "OpUndef"):
@@ -71,9 +85,7 @@ def _computed(builder: Builder, value: Value) -> Value:
     if "ConstantComposite" not in item.name:
         return value
     parts = [_computed(builder, part) for part in item.operands if isinstance(part, Value)]
-    if isinstance(type, CooperativeMatrix):
-        return builder.add(ops.COOPERATIVE_SPLAT, type, parts)
-    return builder.add(ops.CONSTRUCT, type, parts * part_count(type) if "Replicate" in item.name else parts)
+    return _composite(builder, type, parts * max(part_count(type), 1) if "Replicate" in item.name else parts)
 
 
 def _null(builder: Builder, type: Type) -> Value:

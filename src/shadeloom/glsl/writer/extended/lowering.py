@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from shadeloom.glsl.writer.extended.calls import Calls
-from shadeloom.glsl.writer.extended.constants import compute_foreign_constants
+from shadeloom.glsl.writer.extended.constants import compute_foreign_constants, replicate
 from shadeloom.glsl.writer.extended.features import enable_features
 from shadeloom.glsl.writer.extended.numbers import Numbers
 from shadeloom.glsl.writer.extended.references import References, step_reference
@@ -17,15 +19,28 @@ from shadeloom.ir.op import Op
 from shadeloom.ir.pointers import root_of
 from shadeloom.ir.walk import instructions
 from shadeloom.passes.rewrite import Rule, rewrite
-from shadeloom.types.core import Space, Type, Value
+from shadeloom.types.core import U32, Space, Type, Value
 from shadeloom.types.decorations import VOLATILE
+
+_OLD_BALLOT: Final = {
+    "OpSubgroupBallotKHR": ops.SUBGROUP_BALLOT,
+    "OpSubgroupFirstInvocationKHR": ops.SUBGROUP_BROADCAST_FIRST,
+    "OpSubgroupReadInvocationKHR": ops.SUBGROUP_BROADCAST,
+}
 
 
 def lower_foreign(module: Module) -> None:
     """What the IR only carries, and GLSL can express. The rest is refused later."""
     compute_foreign_constants(module)
     for function in module.functions:
-        rewrite(function, {ops.FOREIGN: step_reference})
+        rewrite(function, {ops.FOREIGN: _lift})
+
+
+def _lift(builder: Builder, inst: Inst) -> Value | None:
+    op = _OLD_BALLOT.get(inst.foreign[0].name)
+    if op is None:
+        return step_reference(builder, inst) or replicate(builder, inst)
+    return builder.add(op, inst.type, [inst.args[0], *(builder.convert(index, U32) for index in inst.args[1:])])
 
 
 def lower_extended(module: Module, target: Target, used: dict[str, int], referenced: dict[Type, Variable]) -> set[Inst]:

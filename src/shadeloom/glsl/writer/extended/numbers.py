@@ -20,6 +20,7 @@ from shadeloom.text.precedence import Expr
 from shadeloom.types.constants import Constant
 from shadeloom.types.core import (
     HAS_ENCODED_FLOAT,
+    HAS_LONG_VECTOR,
     HAS_REFERENCE,
     I32,
     U8,
@@ -48,7 +49,6 @@ _PLAIN_OPS: Final = {
 }
 _LENGTH: Final = intrinsic("uint({0:p}.length())")
 _SATURATED: Final = "SaturatedToLargestFloat8NormalConversionEXT"
-_LETTERED: Final = 4  # how many of a vector's components a swizzle can name
 
 
 def matrix_name(type: CooperativeMatrix, expression: Callable[[Value], Expr]) -> str:
@@ -73,13 +73,14 @@ def _as_plain_op(builder: Builder, inst: Inst) -> None:
 
 
 def _swizzle(builder: Builder, inst: Inst) -> Value | None:
-    if max(inst.literals) < _LETTERED and len(inst.literals) <= _LETTERED:
+    """A long vector's components have no letters."""
+    if not (inst.type.contents | inst.args[0].type.contents) & HAS_LONG_VECTOR:
         return None
     return builder.add(ops.CONSTRUCT, inst.type, [builder.extract(inst.args[0], index) for index in inst.literals])
 
 
 def _store_swizzle(builder: Builder, inst: Inst) -> Value | None:
-    if max(inst.literals) < _LETTERED:
+    if not pointee_of(inst.args[0]).contents & HAS_LONG_VECTOR:
         return None
     for place, component in enumerate(inst.literals):
         builder.store(builder.member(inst.args[0], component), builder.extract(inst.args[1], place))

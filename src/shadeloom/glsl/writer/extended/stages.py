@@ -15,8 +15,6 @@ from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import EntryPoint, Function, Inst, Module, Region, SpecConstant, Variable
 from shadeloom.ir.walk import instructions
-from shadeloom.spirv.tables import find_row
-from shadeloom.spirv.tables.rows import EXECUTION_MODES
 from shadeloom.types.constants import Constant
 from shadeloom.types.core import VOID, Space
 from shadeloom.types.decorations import CENTROID, RELAXED, SAMPLE, UNSET
@@ -44,8 +42,14 @@ _ATTRIBUTES: Final = {
     "SubgroupUniformControlFlowKHR": ("subgroup_uniform_control_flow", "EXT_subgroup_uniform_control_flow"),
     "MaximallyReconvergesKHR": ("maximally_reconverges", "EXT_maximal_reconvergence"),
 }
-# GLSL has no words for the modes whose names start so. They are given by SPIR-V's numbers.
-_FLOAT_CONTROLS: Final = ("Denorm", "SignedZeroInfNanPreserve", "RoundingModeRT")
+# GLSL has no words for these, so they are given by SPIR-V's numbers for the mode and for its capability.
+_FLOAT_CONTROLS: Final = {
+    "DenormPreserve": (4459, 4464),
+    "DenormFlushToZero": (4460, 4465),
+    "SignedZeroInfNanPreserve": (4461, 4466),
+    "RoundingModeRTE": (4462, 4467),
+    "RoundingModeRTZ": (4463, 4468),
+}
 # The spaces whose variables a call names by a location. Each pair counts its locations together.
 _PAYLOADS: Final = (
     (Space.RAY_PAYLOAD, Space.INCOMING_RAY_PAYLOAD),
@@ -75,10 +79,9 @@ def extended_layouts(entry: EntryPoint, modes: list[str], target: Target) -> lis
 
 def _foreign_mode(item: Foreign, pos: int, target: Target) -> str:
     operand = item.operands[0] if item.operands else None
-    row = find_row(EXECUTION_MODES, item.name)
-    if row and item.name.startswith(_FLOAT_CONTROLS):
+    if item.name in _FLOAT_CONTROLS:
         target.need(gate("EXT_spirv_intrinsics vulkan"), pos, f"the execution mode {item.name}")
-        _, mode, capability = row
+        mode, capability = _FLOAT_CONTROLS[item.name]
         needs = f'extensions = ["SPV_KHR_float_controls"], capabilities = [{capability}]'
         return f"spirv_execution_mode({needs}, {mode}, {operand});  // {item.name}"
     if item.name == MICROMAP_MODE:
