@@ -104,7 +104,7 @@ def test_feature(case, route, dxc, lavapipe):
     refusal = "buffer references" if case.id.startswith("references:") else REFUSED_FEATURES.get(case.id)
     if refusal:
         with pytest.raises(shadeloom.UnsupportedError, match=refusal):
-            translate(program, ROUTES[route])
+            translate(program, DIRECT)  # optimising can remove what is refused
         return
     codes = {each.code for each in drop_refused_lines(program, "hlsl")}
     assert codes == set(PARTLY_REFUSED_FEATURES.get(case.id, "").split())
