@@ -85,7 +85,7 @@ def test_constants_and_strip(run):
         ("dis a.vert", 1, "this is not SPIR-V, or other bytecode"),
         ("dis a.spv -o a.spv", 2, "would overwrite an input"),
         ("check cut.spv", 1, "cut.spv:1:1: error[damaged-spirv]: word 5 (OpCapability)"),
-        ("check magic.spv", 1, "this is not SPIR-V, or other bytecode"),
+        ("check magic.spv", 1, "word 0 (header): this is not SPIR-V"),
         ("check bound.spv", 1, "not below the header's bound of 1"),
         ("check typo.spvasm", 1, "typo.spvasm:6:17: error[spvasm-id]: '%secnod' is not defined"),
         ("check two.txt -e go.on", 1, "more than one entry point 'go.on'"),

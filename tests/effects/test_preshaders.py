@@ -103,6 +103,11 @@ def test_a_parameter_that_both_read_is_set_once(code, constant, home, expected):
     assert tuple(shader.render(1, 1, uniforms=values)[0, 0]) == expected
 
 
+def test_bytecode_has_the_reflection_of_the_unfolded_shader():
+    blocks = load("mov.4 c0 v0").shaders[0].compile("d3d9").reflection.blocks
+    assert {name: [member.register for member in blocks[name].members] for name in blocks} == {"PixelConstants": ["c0"]}
+
+
 def test_the_host_survives_any_number():
     code = "; ".join(f"{name}.4 c0 v0" for name in "rcp frc exp log rsq sin cos asin acos atan".split())
     effect = load(f"{code}; div.4 c0 v0 v4; mov.4 i0 v0; mov.1 c0 v8[v0]; mov.1 c1 v8[v2]")

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from shadeloom.api.unpacking import Unpacked
 
 _DESCRIPTION: Final = "effect.json"
-_AS_THEY_ARE: Final = ("d3d9", "d3dasm")  # These targets keep a shader's preshader beside it.
 
 
 class EffectArchive:
@@ -88,11 +87,14 @@ def _load(shader: EffectShader, reading: ReadOptions, fold: bool) -> Shader:
     report = Report(shader.sources)
     with COMPILE_SETTINGS:
         module = shader.lift(report, reading.sampler_types, fold=fold)
-        return Shader(module, shader.sources, reading.env, report.finish())
+        loaded = Shader(module, shader.sources, reading.env, report.finish())
+    if fold and shader.preshader is not None:
+        loaded._read_unfolded = partial(_load, shader, reading, fold=False)
+    return loaded
 
 
 def _translate(shader: EffectShader, target: Target, reading: ReadOptions, writing: WriteOptions) -> Output:
-    return _load(shader, reading, fold=target.name not in _AS_THEY_ARE)._compile(target, writing)
+    return _load(shader, reading, fold=True)._compile(target, writing)
 
 
 class Effect:

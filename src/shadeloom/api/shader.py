@@ -74,6 +74,7 @@ class Shader(Runnable):
         self._described: _Described = module
         self._library_module = module
         self._read_library: Callable[[], Module] | None = None
+        self._read_unfolded: Callable[[], Shader] | None = None  # if a preshader is folded into it
         self._lock = allocate_lock()
 
     @property
@@ -137,6 +138,8 @@ class Shader(Runnable):
     def _compile(self, target: Target, options: WriteOptions) -> Output:
         import shadeloom.ir.clone
 
+        if self._read_unfolded is not None and target.name in ("d3d9", "d3dasm"):  # which keep the preshader apart
+            return self._read_unfolded()._compile(target, options)
         with COMPILE_SETTINGS:
             return self._write(shadeloom.ir.clone.clone(self._module), target, options)
 

@@ -143,7 +143,7 @@ class ExpressionPrinter(ABC):
             number = index.integer if isinstance(index, Constant) else -1
             if isinstance(type, Struct):
                 base = self.member(base, type, number)
-            elif type.is_vector and 0 <= number < min(type.rows, len(COMPONENT_LETTERS)):
+            elif type.is_vector and 0 <= number < type.rows <= len(COMPONENT_LETTERS):
                 base = swizzle(base, (number,))
             else:
                 base = Expr(f"{base:p}[{number if number >= 0 else self.expression(index)}]")
