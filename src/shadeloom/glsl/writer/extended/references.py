@@ -59,7 +59,7 @@ def referenced_blocks(module: Module, pos: int) -> dict[Type, Variable]:
         if not isinstance(block, Struct):
             block = Struct("", [Field("value", block, 0)], True, Struct("", [Field("value", block.plain)], True))
         if block is not reference.pointee or not block.is_block:
-            name = f"{without_arrays(reference.pointee).name}Ref"
+            name = f"{reference.name or without_arrays(reference.pointee).name}Ref"
         blocks[reference] = Variable(name or "Reference", Space.PHYSICAL, block, Decorations(), pos)
     return blocks
 
