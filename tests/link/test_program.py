@@ -316,3 +316,27 @@ def test_opengl_spirv_has_one_location_for_a_uniform():
         VERTEX, FRAGMENT.replace("sampler2D bumps; ", "").replace("material.bumps", "heights"), env="opengl"
     ).compile()
     assert [out.reflection.uniforms["time"].location for out in outputs.values()] == [1, 1]
+
+
+def test_files_of_one_stage_share_the_headers_functions(spirv_val):
+    main = "#version 450\nvec4 f(); out vec4 color; void main() { color = f() * gain(); }"
+    library = "#version 450\nvec4 f() { return vec4(gain()); }"
+    program = shadeloom.link(frag=iter([main, library]), header="float gain() { return 2.0; }\n")
+    assert spirv_val.validate(program.compile()["frag"].code, "auto") is None
+    assert shadeloom.check(program.compile("glsl")["frag"].code, stage="frag") == []
+
+
+@pytest.mark.parametrize(("member", "warnings"), [("vec4", []), ("ivec4", ["binding-shared"])])
+def test_unlike_blocks_at_one_binding(member, warnings):
+    vertex = "#version 450\nlayout(binding = 0) uniform A { vec4 a; }; void main() { gl_Position = a; }"
+    fragment = f"#version 450\nlayout(binding = 0) uniform B {{ {member} b; }}; out vec4 c; void main() {{ c = b; }}"
+    assert [each.code for each in shadeloom.link(vertex, fragment).warnings] == warnings
+
+
+def test_a_uniform_array_without_a_length():
+    vertex = "#version 120\nuniform vec4 k[%s]; void main() { gl_Position = k[0]; }"
+    fragment = "#version 120\nuniform vec4 k[]; void main() { gl_FragColor = k[2]; }"
+    for stated, length in (("", 3), ("5", 5)):
+        assert shadeloom.link(vertex % stated, fragment).webgpu().uniform_block.members["k"].type.length == length
+    with pytest.raises(shadeloom.CompileError, match="link-uniform"):
+        shadeloom.link(vertex % "2", fragment)

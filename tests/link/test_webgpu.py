@@ -99,3 +99,12 @@ def test_the_example(naga, lavapipe, tmp_path):
 def test_meaningless_options(options):
     with pytest.raises(ValueError, match="bad-option"):
         shadeloom.link(VERTEX, FRAGMENT).webgpu(**options)
+
+
+def test_stages_share_a_buffer_that_neither_writes():
+    start = "#version 430\nbuffer Data { vec4 a[]; };\n"
+    vertex = start + "void main() { gl_Position = a[0]; }"
+    gpu = shadeloom.link(vert=vertex, frag=start + "out vec4 c; void main() { c = a[a.length() - 1]; }").webgpu()
+    assert gpu.bind_group_layouts == [[{"binding": 0, "visibility": 3, "buffer": {"type": "read-only-storage"}}]]
+    with pytest.raises(shadeloom.UnsupportedError, match="webgpu-lacks-shared-binding"):
+        shadeloom.link(vert=vertex, frag=start + "void main() { a[0].x = 1.0; }").webgpu()

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from io import IOBase
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Final, NoReturn
 
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from shadeloom.passes.link.bindings import Reservation
     from shadeloom.reflect.records import Reflection
 
-Linkable = Source | Shader | Sequence[Source | Shader]
+Linkable = Source | Shader | Sequence[Source | Shader] | Iterator[Source | Shader]
 Bindings = Mapping[str, int | Sequence[int]]
 
 _FEEDBACK_MODES: Final = ("interleaved", "separate")
@@ -208,7 +209,7 @@ def link_parts(parts: Sequence[Part], language: str | None, reading: ReadOptions
         earlier = list(dict.fromkeys(each for warnings in sources.warnings.values() for each in warnings))
         report = Report(sources.map)
         try:
-            linked = link_modules(sources.modules, linking, report)
+            linked = link_modules(sources.modules, linking, reading.header[0] if reading.header else None, report)
         except Error as error:
             error.warnings[:0] = earlier
             raise
@@ -220,7 +221,7 @@ def _parts(sources: Iterable[Any], stage: str | None) -> list[Part]:
     for source in sources:
         if isinstance(source, Mapping):
             parts += [part for name, each in source.items() for part in _parts([each], short_stage_name(name))]
-        elif isinstance(source, list | tuple):
+        elif isinstance(source, list | tuple | Iterator) and not isinstance(source, IOBase):
             parts += _parts(source, stage)
         elif source is not None or stage is None:
             parts.append((source, stage))

@@ -13,7 +13,7 @@ from shadeloom.diagnostics import Diagnostic, UnsupportedError
 from shadeloom.diagnostics.report import error_without_source
 from shadeloom.passes.link import Linked
 from shadeloom.passes.link.stages import is_glsl
-from shadeloom.passes.link.webgpu import keep_opengl_meaning, remove_unused_resources
+from shadeloom.passes.link.webgpu import keep_opengl_meaning, remove_unused_resources, share_unwritten_buffers
 from shadeloom.passes.resources.gather import DEFAULT_BLOCK_NAME
 from shadeloom.reflect.merge import merge_reflections
 from shadeloom.reflect.records import Block, Reflection, Resource, Sampler, StageVariable, Texture
@@ -82,6 +82,7 @@ def translate_for_webgpu(
         if is_opengl:
             keep_opengl_meaning(module, report, is_upright=not is_flipped, height=height and float(height))
     writing.gather()
+    share_unwritten_buffers(writing.modules)
     target = find_target("wgsl")
     pin_slots(writing, target)
     for module in writing.modules:

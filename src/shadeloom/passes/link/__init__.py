@@ -68,9 +68,9 @@ def faces_host(variable: Variable, module: Module) -> bool:
     return stage_of(module) is (Stage.VERT if variable.space is Space.INPUT else Stage.FRAG)
 
 
-def link_modules(modules: list[Module], options: LinkOptions, report: Report) -> Linked:
-    """Each module is for one stage, and is used up. Raises if they make no program."""
-    modules = arrange_stages(modules, options.separable, report)
+def link_modules(modules: list[Module], options: LinkOptions, header: str | None, report: Report) -> Linked:
+    """Each module is for one stage, and is used up. `header` names what all were read after. Raises on errors."""
+    modules = arrange_stages(modules, options.separable, header, report)
     linked = Linked(modules, options)
     split_unlike_blocks(modules)
     boundaries = [match_stages(producer, consumer, report) for producer, consumer in pairwise(modules)]

@@ -13,6 +13,7 @@ from typing import NamedTuple, final
 
 from shadeloom.diagnostics import NO_POS, Report, suggest
 from shadeloom.ir.module import Variable
+from shadeloom.passes.link.compare import link_name, type_difference
 from shadeloom.passes.link.stages import stage_of
 from shadeloom.passes.link.uniforms import Resource, is_stage_local
 from shadeloom.passes.resources.bindings import is_bound, resource_kind
@@ -161,6 +162,8 @@ def _must_move(row: _Row, owner: _Row, is_overridden: bool, report: Report) -> b
         if is_stage_local(row.variable) and not shares_stage:
             return True
         if row.kind == owner.kind:
+            if not shares_stage:
+                _warn_of_sharing(row, owner, report)
             return False
         if row.resource.module.opengl_bindings or owner.resource.module.opengl_bindings:
             return True
@@ -170,6 +173,16 @@ def _must_move(row: _Row, owner: _Row, is_overridden: bool, report: Report) -> b
     error = report.error("link-binding", row.variable.pos, message)
     error.note(owner.variable.pos, f"the {owner.kind} '{owner.name}' is declared here")
     return False
+
+
+def _warn_of_sharing(row: _Row, owner: _Row, report: Report) -> None:
+    """Stages that were written for an API in which each has its own slots often start from the same number."""
+    mine, theirs = row.variable, owner.variable
+    is_other = mine.space is not Space.COUNTER and link_name(mine) != link_name(theirs)
+    if is_other and type_difference(mine.pointee, theirs.pointee, by_name=False):
+        message = f"'{row.name}' and '{owner.name}' differ, but have one binding, so the host binds one object to both"
+        warning = report.warning("binding-shared", mine.pos, message)
+        warning.note(theirs.pos, f"'{owner.name}' is declared here").hint("if they are two, override a binding")
 
 
 def _fill(rows: dict[str, _Row], inherited: Mapping[str, Reservation], report: Report) -> dict[str, Place]:

@@ -12,9 +12,9 @@ from shadeloom.passes.resources.moves import Move, apply_moves
 from shadeloom.passes.rewrite import rewrite
 from shadeloom.types.constants import constant
 from shadeloom.types.core import Array, Space, Type, Value, array, pointer
-from shadeloom.types.decorations import RELAXED, Decorations
+from shadeloom.types.decorations import RELAXED, SIZED_BY_USE, Decorations
 
-_SIZED_BY_USE: Final = ("gl_TexCoord", "gl_ClipDistance", "gl_CullDistance")
+_BUILT_IN_ARRAYS: Final = ("gl_TexCoord", "gl_ClipDistance", "gl_CullDistance")
 
 
 def declare(module: Module, variable: Variable) -> None:
@@ -59,7 +59,7 @@ def make_private(module: Module, variable: Variable) -> Variable:
 
 
 def resize(module: Module, variable: Variable, type: Type) -> Variable:
-    """Give an input or output of one scalar or vector another number of components. Returns the new variable.
+    """Give an input or output of scalars or vectors another number of components. Returns the new variable.
 
     The code keeps the type that it had. What is missing is taken from (0, 0, 0, 1).
     """
@@ -77,6 +77,9 @@ def resize(module: Module, variable: Variable, type: Type) -> Variable:
 
 
 def _resized(builder: Builder, value: Value, type: Type) -> Value:
+    if isinstance(type, Array):
+        elements = [_resized(builder, builder.extract(value, index), type.element) for index in range(type.length)]
+        return builder.emit(ops.CONSTRUCT, type, elements)
     if type.rows <= value.type.rows:
         return builder.slice(value, 0, type.rows)
     rest: list[Value] = [constant(type.scalar, index == 3) for index in range(value.type.rows, type.rows)]
@@ -84,11 +87,22 @@ def _resized(builder: Builder, value: Value, type: Type) -> Value:
 
 
 def grow_to_match(one: Variable, other: Variable) -> None:
-    """Each shader sizes some built-in arrays by the indices that it uses. Give both the greater length."""
-    if one.name in _SIZED_BY_USE and one.name == other.name:
+    """Each file sizes an array without a length by the indices that it uses. Give both the greater length."""
+    if one.name in _BUILT_IN_ARRAYS and one.name == other.name:
         length = max(_last_length(one.pointee), _last_length(other.pointee))
         for variable in (one, other):
             variable.type = pointer(variable.space, _with_last_length(variable.pointee, length))
+    else:
+        grow_to_hold(one, other.pointee)
+        grow_to_hold(other, one.pointee)
+
+
+def grow_to_hold(variable: Variable, other: Type) -> None:
+    """Only an array that was declared without a length changes."""
+    own = variable.pointee
+    if variable.decorations.flags & SIZED_BY_USE and isinstance(own, Array) and isinstance(other, Array):
+        if 0 < own.length < other.length:
+            variable.type = pointer(variable.space, array(own.element, other.length))
 
 
 def _last_length(type: Type) -> int:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from shadeloom.diagnostics import NO_POS, Report
+from shadeloom.diagnostics import NO_POS, Report, SourceMap
 from shadeloom.ir import ops
 from shadeloom.ir.module import EntryPoint, Function, Inst, Module, SpecConstant, Stage, Variable
 from shadeloom.ir.walk import instructions, reached_globals
@@ -19,15 +19,18 @@ from shadeloom.passes.link.uniforms import number_difference, share_numbers
 from shadeloom.passes.rewrite import rewrite
 from shadeloom.passes.substitute import Substitution
 from shadeloom.types.core import VOID, Field, Pointer, Space, Struct, Value
-from shadeloom.types.decorations import CENTROID, FLAT, NOPERSPECTIVE, PATCH, RELAXED, SAMPLE, UNSET
+from shadeloom.types.decorations import CENTROID, FLAT, NOPERSPECTIVE, PATCH, RELAXED, SAMPLE, SIZED_BY_USE, UNSET
 
 _MATCHING_FLAGS: Final = FLAT | NOPERSPECTIVE | CENTROID | SAMPLE | PATCH
 _FILES: Final = ("another file", "this file")
 _SPACE_WORDS: Final = {Space.PRIVATE: "plain", Space.LOOSE: "uniform", Space.WORKGROUP: "shared"}
 
 
-def merge_libraries(parts: list[Module], main: Module, report: Report) -> Module | None:
-    """`main` is the part with the entry point, and becomes the whole. None after an error."""
+def merge_libraries(parts: list[Module], main: Module, header: str | None, report: Report) -> Module | None:
+    """`main` is the part with the entry point, and becomes the whole. None after an error.
+
+    `header` is the name of the text that was read before each part.
+    """
     errors = report.error_count
     types = _SharedTypes(report)
     for part in parts:
@@ -36,7 +39,7 @@ def merge_libraries(parts: list[Module], main: Module, report: Report) -> Module
     merge_layouts(parts, entry, report)
     replaced: dict[Value, Value] = {}
     variables = _share_globals(parts, replaced, report)
-    functions = _share_functions(parts, replaced, report)
+    functions = _share_functions(parts, replaced, header, report)
     for function in functions:
         rewrite(function, {}, replaced)
     others = [part.initializer for part in parts if part is not main and part.initializer is not None]
@@ -131,7 +134,8 @@ def _unite(first: Variable, second: Variable, report: Report) -> None:
         report_both(report, "link-global", (first, second), _FILES, difference)
         return
     share_numbers([first, second])
-    first.decorations.flags |= second.decorations.flags & ~RELAXED
+    first.decorations.flags |= second.decorations.flags & ~(RELAXED | SIZED_BY_USE)
+    first.decorations.flags &= second.decorations.flags | ~SIZED_BY_USE  # a length that any file states is final
     if second.decorations.xfb_offset != UNSET:
         second.decorations.flags = first.decorations.flags
         first.decorations = second.decorations
@@ -142,7 +146,9 @@ def _signature(function: Function) -> str:
     return f"{function.name}({', '.join(type.name for type in types)})"
 
 
-def _share_functions(parts: list[Module], replaced: dict[Value, Value], report: Report) -> list[Function]:
+def _share_functions(
+    parts: list[Module], replaced: dict[Value, Value], header: str | None, report: Report
+) -> list[Function]:
     """All that have a body. One file has several of a signature if it passes images of several formats."""
     defined: dict[str, list[Function]] = {}
     kept: list[Function] = []
@@ -155,7 +161,7 @@ def _share_functions(parts: list[Module], replaced: dict[Value, Value], report: 
                     own.setdefault(_signature(function), []).append(function)
         for signature, functions in own.items():
             first = defined.setdefault(signature, functions)[0]
-            if first is not functions[0]:
+            if first is not functions[0] and not _is_included_twice(first, functions[0], header, report.sources):
                 error = report.error("link-function", functions[0].pos, f"'{signature}' is defined in two files")
                 error.note(first.pos, "the other definition is here")
     for part in parts:
@@ -163,6 +169,14 @@ def _share_functions(parts: list[Module], replaced: dict[Value, Value], report: 
             if prototype.is_prototype and (candidates := defined.get(_signature(prototype))):
                 replaced[prototype] = _definition_for(prototype, candidates, report)
     return kept
+
+
+def _is_included_twice(one: Function, other: Function, header: str | None, sources: SourceMap) -> bool:
+    """Each file then keeps its own copy, which its macros may have changed."""
+    places = [sources.origin(each.pos) for each in (one, other)]
+    first, second = [sources.file_at(place) for place in places]
+    is_included = first.name == header or NO_POS not in (first.included_at, second.included_at)
+    return is_included and (first.name, places[0] - first.base) == (second.name, places[1] - second.base)
 
 
 def _definition_for(prototype: Function, candidates: list[Function], report: Report) -> Function:

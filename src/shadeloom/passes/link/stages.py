@@ -33,7 +33,7 @@ def last_vertex_stage(modules: list[Module]) -> Module | None:
     return next((module for module in reversed(modules) if stage_of(module) in _PLACING_VERTICES), None)
 
 
-def arrange_stages(modules: list[Module], separable: bool, report: Report) -> list[Module]:
+def arrange_stages(modules: list[Module], separable: bool, header: str | None, report: Report) -> list[Module]:
     """One module with one entry point for each stage, in pipeline order. Raises if there can be no such list."""
     _check_versions([module for module in modules if is_glsl(module)], report)
     by_stage: dict[Stage, list[Module]] = {}
@@ -44,7 +44,7 @@ def arrange_stages(modules: list[Module], separable: bool, report: Report) -> li
         if stage in by_stage and needed not in by_stage and not separable:
             message = f"{shader_name(stage)} needs {shader_name(needed)}, which the program lacks"
             report.error("link-stages", _place(by_stage[stage][0]), message).hint("only a separable program can do so")
-    merged = {stage: _one_module(parts, stage, report) for stage, parts in by_stage.items()}
+    merged = {stage: _one_module(parts, stage, header, report) for stage, parts in by_stage.items()}
     whole = [each for stage in pipeline if (each := merged.get(stage)) is not None]
     if len(whole) < len(by_stage):
         report.finish()
@@ -77,7 +77,7 @@ def _check_versions(modules: list[Module], report: Report) -> None:
             error.note(_place(first), f"this file is {names[0]}")
 
 
-def _one_module(parts: list[Module], stage: Stage, report: Report) -> Module | None:
+def _one_module(parts: list[Module], stage: Stage, header: str | None, report: Report) -> Module | None:
     """None after an error."""
     mains = [module for module in parts if module.entry_points]
     for extra in mains[1:]:
@@ -88,7 +88,7 @@ def _one_module(parts: list[Module], stage: Stage, report: Report) -> Module | N
     if len(mains) != 1:
         return None
     if mains[0].stage is not None:
-        return merge_libraries(parts, mains[0], report)
+        return merge_libraries(parts, mains[0], header, report)
     if len(parts) > 1:
         report.error("link-stages", _place(mains[0]), "only GLSL files can be joined into one stage")
         return None

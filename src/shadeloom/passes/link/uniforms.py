@@ -22,6 +22,7 @@ from shadeloom.passes.link.compare import (
     shader_name,
     type_difference,
 )
+from shadeloom.passes.link.edges import grow_to_match
 from shadeloom.passes.resources.bindings import resource_kind
 from shadeloom.types.core import Space
 from shadeloom.types.decorations import RELAXED, UNSET
@@ -44,6 +45,7 @@ class Resource:
 def share_uniforms(modules: list[Module], report: Report) -> list[Resource]:
     """In the order of the stages, and then of declaration."""
     is_opengl = all(module.opengl_bindings for module in modules)
+    _grow_namesakes(modules)
     resources: list[Resource] = []
     by_name: dict[tuple[str, Space | None], list[Resource]] = {}
     for module in modules:
@@ -62,6 +64,16 @@ def share_uniforms(modules: list[Module], report: Report) -> list[Resource]:
         share_numbers(list(resource.declarations.values()))
     _keep_names_apart(resources, is_opengl, report)
     return resources
+
+
+def _grow_namesakes(modules: list[Module]) -> None:
+    by_name: dict[str, list[Variable]] = {}
+    for module in modules:
+        for variable in module.variables:
+            if variable.space is Space.LOOSE and variable.name:
+                for earlier in by_name.setdefault(variable.name, []):
+                    grow_to_match(earlier, variable)
+                by_name[variable.name].append(variable)
 
 
 def number_difference(one: Variable, other: Variable) -> Difference | None:

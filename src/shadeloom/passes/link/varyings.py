@@ -14,7 +14,7 @@ from shadeloom.diagnostics import Report, suggest
 from shadeloom.ir import ops
 from shadeloom.ir.module import Module, Stage, Variable
 from shadeloom.passes.link.compare import Difference, block_of, link_name, report_both, shader_name, type_difference
-from shadeloom.passes.link.edges import grow_to_match, make_private, resize
+from shadeloom.passes.link.edges import grow_to_hold, grow_to_match, make_private, resize
 from shadeloom.passes.link.stages import is_glsl, stage_of
 from shadeloom.passes.resources.locations import claimed_locations, is_per_vertex
 from shadeloom.passes.stage_io.split import split_builtin_blocks, split_stage_blocks
@@ -168,7 +168,10 @@ class _Matcher:
 
     def _fitted(self, output: Variable, input: Variable) -> Variable:
         """Vulkan lets an input have fewer components than its output, and Direct3D any number."""
-        grow_to_match(output, input)
+        if is_fixed_function(input) or not is_per_vertex(input, stage_of(self.consumer)):
+            grow_to_match(output, input)
+        elif not is_per_vertex(output, stage_of(self.producer)):
+            grow_to_hold(output, own_type(input, self.consumer))
         sent, taken = own_type(output, self.producer), input.pointee
         if (
             self.is_glsl

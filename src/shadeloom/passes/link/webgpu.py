@@ -24,6 +24,7 @@ from shadeloom.ir.module import Inst, Module, Stage, Variable
 from shadeloom.ir.pointers import chain_of
 from shadeloom.ir.walk import reached_globals
 from shadeloom.passes.link.edges import before_leaving, make_private, resize, undeclare
+from shadeloom.passes.link.fixed_state import initialize_fixed_state
 from shadeloom.passes.link.stages import stage_of
 from shadeloom.passes.link.varyings import all_decorations, varyings
 from shadeloom.passes.prune import prune
@@ -32,22 +33,17 @@ from shadeloom.passes.resources.pixel_center import lower_pixel_center
 from shadeloom.passes.rewrite import rewrite
 from shadeloom.passes.stage_io.uses import find_uses
 from shadeloom.types.constants import Constant, constant
-from shadeloom.types.core import F32, Array, Space, Type, Value, vector
-from shadeloom.types.decorations import FLAT, Decorations
+from shadeloom.types.core import F32, Space, Value, arrayed_like, vector, without_arrays
+from shadeloom.types.decorations import FLAT, READONLY, Decorations
 
 HEIGHT_NAME: Final = "gl_FramebufferHeight"
 
 _CLAMPED: Final = ("gl_FrontColor", "gl_FrontSecondaryColor")
-_DEPTH_RANGE: Final = (0, 1, 1)  # near, far and their difference, as OpenGL starts with them
 
 
 def keep_opengl_meaning(module: Module, report: Report, *, is_upright: bool, height: float | None) -> None:
     """All but the change to gl_Position, which `conventions` makes. `height` is the initial value of HEIGHT_NAME."""
-    for variable in module.variables:
-        if variable.name == "gl_DepthRange":
-            variable.initializer = Constant(variable.pointee, [], [constant(F32, each) for each in _DEPTH_RANGE])
-        elif variable.name.startswith("gl_") and variable.space is Space.LOOSE and variable.pointee.contains_matrix:
-            variable.initializer = _identity(variable.pointee)
+    initialize_fixed_state(module)
     if stage_of(module) is Stage.VERT:
         _clamp_colors(module)
     elif stage_of(module) is Stage.FRAG:
@@ -62,18 +58,25 @@ def keep_opengl_meaning(module: Module, report: Report, *, is_upright: bool, hei
         _widen_colors(module)
 
 
+def share_unwritten_buffers(modules: list[Module]) -> None:
+    """A vertex shader's buffer is read-only in WebGPU, and a binding has one type for all the stages."""
+    buffers = {module: [each for each in module.variables if each.space is Space.STORAGE] for module in modules}
+    shared = {_place(each) for module in modules if stage_of(module) is Stage.VERT for each in buffers[module]}
+    for module, own in buffers.items():
+        for buffer in [each for each in own if _place(each) in shared]:
+            if all(use.inst.op in (ops.LOAD, ops.ARRAY_LENGTH) for use in find_uses(module, [buffer])[buffer]):
+                buffer.decorations.flags |= READONLY
+
+
+def _place(variable: Variable) -> tuple[int, int]:
+    return variable.decorations.set, variable.decorations.binding
+
+
 def remove_unused_resources(module: Module) -> None:
     """OpenGL's host need not bind those, but WebGPU's must bind all that a layout has."""
     prune(module)
     reached = reached_globals(module.entry_points[0].function)
     undeclare(module, {each for each in module.variables if is_bound(each) and each not in reached})
-
-
-def _identity(type: Type) -> Constant:
-    """A matrix, or an array of them."""
-    if isinstance(type, Array):
-        return Constant(type, [], [_identity(type.element)] * type.length)
-    return Constant(type, [float(row == column) for column in range(type.columns) for row in range(type.rows)])
 
 
 def _clamp_colors(module: Module) -> None:
@@ -152,5 +155,6 @@ def _widen_colors(module: Module) -> None:
     colors = varyings(module, Space.OUTPUT)
     shared = {color.decorations.location for color in colors if color.decorations.component > 0}
     for color in colors:
-        if color.pointee.is_scalar_or_vector and color.pointee.rows < 4 and color.decorations.location not in shared:
-            resize(module, color, vector(color.pointee.scalar, 4))
+        element = without_arrays(color.pointee)
+        if element.is_scalar_or_vector and element.rows < 4 and color.decorations.location not in shared:
+            resize(module, color, arrayed_like(vector(element.scalar, 4), color.pointee))
