@@ -59,7 +59,7 @@ def test_several_files_make_one_document_despite_a_failure(run):
 
 def test_several_files_share_their_structs(run):
     assert run("in/a.vert in/a.frag --format c -o blocks.h")[0] == 0
-    assert Path("blocks.h").read_text().count("typedef struct") == 1
+    assert Path("blocks.h").read_text().count("typedef struct Scene") == 1
 
 
 def test_no_file_is_written_with_an_input_missing(run):
@@ -94,3 +94,10 @@ def test_a_linked_program(run, target):
 )
 def test_refusals(run, arguments, status):
     assert run(arguments)[:2] == (status, "")
+
+
+@pytest.mark.parametrize("inputs", ["in/a.frag", "--link in/a.vert in/a.frag"])
+def test_loose_uniforms_get_a_struct(run, inputs):
+    status, out, _ = run(f"{inputs} --format c")
+    assert status == 0
+    assert "offsetof(gl_DefaultUniformBlock, far) == 0" in out

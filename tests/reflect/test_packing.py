@@ -1,6 +1,7 @@
 """NumPy types and packing. The expected bytes are worked out from the std140 and std430 rules."""
 
 import struct
+from collections import namedtuple
 from pathlib import Path
 
 import numpy
@@ -92,3 +93,11 @@ def test_wrong_lengths(blocks):
         blocks["Params"].unpack(b"abc")
     with pytest.raises(ValueError, match="no runtime-sized array"):
         blocks["Params"].dtype_for(1)
+
+
+def test_a_struct_takes_its_members_in_order_or_by_name(blocks):
+    light = namedtuple("Light", "on range at")(True, 2, (3, 4, 5))
+    expected = blocks["Table"].pack(entries=[light._asdict()])
+    assert blocks["Table"].pack(entries=[light]) == blocks["Table"].pack(entries=[((3, 4, 5), 2, True)]) == expected
+    with pytest.raises(ValueError, match=r"entries\[0\] takes 3 values in order, not 2"):
+        blocks["Table"].pack(entries=[((3, 4, 5), 2)])

@@ -195,3 +195,12 @@ def test_exponentially_many_members():
     assert merge_reflections([reflection, reflection]).blocks["B"].size == 4 << 24
     with pytest.raises(ValueError, match="limit"):
         reflection.to_json()
+
+
+def test_deep_structs_pickle():
+    structs = "struct S0 { float x; };" + "".join(f"struct S{n + 1} {{ S{n} inner; }};" for n in range(250))
+    source = f"#version 450\n{structs} uniform Deep {{ S250 outer; }}; void main() {{}}"
+    member = pickle.loads(pickle.dumps(shadeloom.load(source, stage="vert").reflection)).blocks["Deep"].members[0]
+    for _ in range(251):
+        [member] = member.members
+    assert member.name == "x"

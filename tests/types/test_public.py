@@ -301,3 +301,8 @@ assert "shadeloom.types.public" not in sys.modules
 assert shadeloom.types.layout("vec3", "std140").alignment == 16 and "Matrix" in dir(shadeloom.types)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_spelling_stands_for_a_scalar():
+    assert types.vector("float16_t", 3) == types.parse("f16vec3")
+    assert types.Matrix("double", columns=2, rows=3) == types.parse("dmat2x3")

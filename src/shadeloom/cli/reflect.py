@@ -30,6 +30,7 @@ from shadeloom.diagnostics.opening import NamedSource, open_source
 from shadeloom.diagnostics.report import error_without_source
 
 if TYPE_CHECKING:
+    from shadeloom.api.program import Program
     from shadeloom.reflect.records import Block, Reflection
 
 SUMMARY: Final = "describe what a host must bind and fill to use shaders"
@@ -99,6 +100,7 @@ def _reflect_program(options: argparse.Namespace, target: str | None, console: C
     program = link_files(options)
     for shader in program.shaders.values():
         _refuse_to_overwrite(shader, options)
+    target = target or _gathering_target(program, options)
     if target is None:
         console.show(program.warnings)
         return program.reflection
@@ -128,9 +130,16 @@ def _add_file(
         console.show(shader.warnings)
         document.parts.append(shadercross_json(shader) + "\n")
         return
+    target = target or _gathering_target(shader, options)
     described = shader if target is None else shader.compile(target, **write_keywords(options))
     console.show(described.warnings)
     document.add(name, described.reflection)
+
+
+def _gathering_target(source: Shader | Program, options: argparse.Namespace) -> str | None:
+    """Loose uniforms have offsets, and so a struct, only once a target has gathered them."""
+    is_needed = options.format in ("c", "rust") and source.reflection.uniforms and source.reflection.entry_points
+    return "spirv" if is_needed else None
 
 
 def _refuse_to_overwrite(shader: Shader, options: argparse.Namespace) -> None:

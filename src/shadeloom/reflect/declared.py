@@ -48,9 +48,8 @@ class Declared:
 
     def stages(self, member: int = WHOLE) -> tuple[str, ...]:
         """Those that use a member, or any part."""
-        return in_pipeline_order(
-            stage for stage, members in self._users if member == WHOLE or member in members or WHOLE in members
-        )
+        users = [str(stage) for stage, used in self._users if member == WHOLE or member in used or WHOLE in used]
+        return in_pipeline_order(users) if len(users) > 1 else tuple(users)
 
 
 @final

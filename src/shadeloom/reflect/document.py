@@ -79,7 +79,7 @@ class _Writer:
         index = self._indices.get(whole)
         if index is not None:
             return index
-        for part in whole._inside_out():
+        for part in whole._inside_out() if whole._parts else [whole]:
             if part not in self._indices:
                 self.types.append({"class": type(part).__name__, **self._arguments(part)})
                 self._indices[part] = len(self.types) - 1

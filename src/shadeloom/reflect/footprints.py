@@ -24,7 +24,7 @@ def _footprint(type: Type, runtime_length: int, known: dict[Type, int]) -> int:
     if isinstance(type, Array):
         return (type.length or runtime_length) * (type.stride or _footprint(type.element, 0, known))
     if isinstance(type, Matrix):
-        return _footprint(as_vectors(type), 0, known)
+        return (type.rows if type.row_major else type.columns) * type.stride or type.components * type.bit_size // 8
     if not type.has_fields:
         return type.rows * (4 if type.is_bool else type.bit_size // 8) or _HANDLE_BYTES
     if type not in known:

@@ -40,11 +40,11 @@ class _Place(NamedTuple):
         return self._replace(shape=(*self.shape, count), strides=(*self.strides, stride))
 
 
-def pack(block: Block, values: Mapping[str, Any], more: Mapping[str, Any]) -> bytes:
+def pack(block: Block, values: Any, more: Mapping[str, Any]) -> bytes:
     place = _Place(block.source_name or block.name or "block")
-    if not isinstance(values, Mapping):
-        raise ValueError(f"{place.path} takes a mapping from the names of its members, not {_describe(values)}")
-    given = _by_key(block.members, [*values.items(), *more.items()], place)
+    if _is_structured(values):  # whose matrices may be padded or transposed
+        raise ValueError(f"{place.path} takes a mapping: an array of its dtype needs only tobytes()")
+    given = _by_key(block.members, [*_entries(block.members, values, place), *more.items()], place)
     length = 0
     for key, member in _keyed(block.members).items():
         if key not in given and member.default is not None:
@@ -87,7 +87,7 @@ class _Memory:
         if type.has_fields and _is_structured(value) and self._copy_records(type, value, place):
             return
         if type.has_fields:
-            given = _by_key(members, _entries(value, place), place)
+            given = _by_key(members, _entries(members, value, place), place)
             for key, member in _keyed(members).items():
                 if key in given:
                     self.store(member.type, member.members, given[key], place.member(key, member))
@@ -148,9 +148,15 @@ def _is_structured(value: object) -> bool:
     return isinstance(value, numpy.ndarray | numpy.void) and value.dtype.names is not None
 
 
-def _entries(value: Any, place: _Place) -> list[tuple[str, Any]]:
+def _entries(members: Members, value: Any, place: _Place) -> list[tuple[str, Any]]:
     if isinstance(value, Mapping):
         return list(value.items())
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+        return list(value._asdict().items())
+    if isinstance(value, tuple | list):
+        if len(value) != len(members):
+            raise ValueError(f"{place.path} takes {len(members)} values in order, not {len(value)}")
+        return list(zip(_keyed(members), value, strict=True))
     if not _is_structured(value):
         raise ValueError(f"{place.path} takes a mapping from the names of its members, not {_describe(value)}")
     if value.size != prod(place.shape):

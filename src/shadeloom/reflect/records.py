@@ -5,7 +5,8 @@ Everything has its `name` in the code that is described, and the `source_name` t
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, ValuesView
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar, dataclass_transform, overload
 
 from shadeloom.reflect.footprints import footprint
@@ -28,8 +29,7 @@ class _Record:
         cls.attributes = (*cls.attributes, *cls.__annotations__)
 
     def __init__(self, **given: object) -> None:
-        for name in self.attributes:
-            setattr(self, name, given[name] if name in given else getattr(self, name))
+        self.__dict__ = {name: given[name] if name in given else getattr(self, name) for name in self.attributes}
 
     def replace(self, **changes: object) -> Self:
         """A copy in which some attributes differ."""
@@ -86,6 +86,9 @@ class Items(Mapping[str, _ItemT]):
     def __iter__(self) -> Iterator[str]:
         return iter(self._by_name)
 
+    def values(self) -> ValuesView[_ItemT]:
+        return self._by_name.values()
+
     def __len__(self) -> int:
         return len(self._by_name)
 
@@ -141,7 +144,10 @@ class Members(Sequence[Member]):
 
     def __init__(self, members: Iterable[Member]) -> None:
         self._members = tuple(members)
-        self._named = Items(self._members)
+
+    @cached_property
+    def _named(self) -> Items[Member]:
+        return Items(self._members)
 
     @overload
     def __getitem__(self, index: int | str) -> Member: ...
@@ -149,6 +155,9 @@ class Members(Sequence[Member]):
     def __getitem__(self, index: slice) -> Sequence[Member]: ...
     def __getitem__(self, index: int | str | slice) -> Member | Sequence[Member]:
         return self._named[index] if isinstance(index, str) else self._members[index]
+
+    def __iter__(self) -> Iterator[Member]:
+        return iter(self._members)
 
     def __len__(self) -> int:
         return len(self._members)
@@ -223,8 +232,8 @@ class Block(Resource):
     def pack(self, values: Mapping[str, Any] | None = None, /, **more: Any) -> bytes:
         """The block's bytes, from values by the names of members. What is left out has its default, or else is zero.
 
-        A vector or an array is a sequence, a matrix is a sequence of columns, and a struct is a mapping. NumPy arrays
-        serve too. Raises ValueError for an unknown name, and for a value that does not fit its member.
+        A vector or an array is a sequence, a matrix is a sequence of columns, and a struct is a mapping or a
+        sequence. NumPy arrays serve too. Raises ValueError for an unknown name, and for a value that does not fit.
         """
         from shadeloom.reflect.packing import pack
 
@@ -363,6 +372,18 @@ GROUPS: dict[str, type[Item]] = {
 }
 
 
+def _members_inside_out(blocks: Iterable[Block]) -> Iterator[Members]:
+    seen: set[int] = set()
+    stack = [(block.members, False) for block in blocks]
+    while stack:
+        members, is_ready = stack.pop()
+        if is_ready:
+            yield members
+        elif id(members) not in seen:
+            seen.add(id(members))
+            stack += [(members, True), *[(member.members, False) for member in members]]
+
+
 class Reflection:
     """The interface of a shader or a program. Each attribute but `entry_points` is a mapping from names.
 
@@ -424,6 +445,14 @@ class Reflection:
         from shadeloom.reflect.document import read_document
 
         return read_document(document)
+
+    def __getstate__(self) -> tuple[list[object], dict[str, Any]]:
+        """What is nested comes first, from the inside out, so that pickle has no need to recurse into it."""
+        types = [part for group in GROUPS for item in getattr(self, group).values() for part in item.type._inside_out()]
+        return [*types, *_members_inside_out(self.blocks.values())], vars(self)
+
+    def __setstate__(self, state: tuple[list[object], dict[str, Any]]) -> None:
+        vars(self).update(state[1])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Reflection) and vars(other) == vars(self)

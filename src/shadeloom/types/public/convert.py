@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Final
 
 from shadeloom.types import core, decorations, opaque, public
@@ -29,8 +30,7 @@ class Converter:
 
     def _convert(self, type: core.Type) -> public.Type:
         if isinstance(type, core.Matrix):
-            matrix = public.Matrix(public_scalar(type), columns=type.columns, rows=type.rows)
-            return matrix.with_layout(type.stride, type.row_major) if type.stride else matrix
+            return _matrix(public_scalar(type), type.columns, type.rows, type.stride, type.row_major)
         if type.is_vector and type.rows not in VECTOR_SIZES:
             scalar = public_scalar(type)
             return public.Array(scalar, type.rows, byte_width(scalar))
@@ -39,13 +39,27 @@ class Converter:
         if isinstance(type, core.Array):
             return public.Array(self.of(type.element), type.length or None, type.stride)
         if isinstance(type, core.Struct):
-            fields = [public.Field(old.name, self.of(old.type), old.offset, **_qualifiers(old)) for old in type.fields]
+            fields = [self._field(field) for field in type.fields]
             return public.Block(fields, type.name, None) if type.is_block else public.Struct(fields, type.name)
         if isinstance(type, opaque.Texture):
             return _texture(type)
         if type.kind is core.Kind.SAMPLER:
             return public.Sampler(type is opaque.SHADOW_SAMPLER)
         return public.ATOMIC_UINT if type is core.ATOMIC_UINT else _foreign(type)
+
+    def _field(self, field: core.Field) -> public.Field:
+        type = self.of(field.type)
+        make = _plain_field if type.components else public.Field
+        return make(field.name, type, field.offset, **_qualifiers(field))
+
+
+@lru_cache
+def _matrix(scalar: public.Scalar, columns: int, rows: int, stride: int, row_major: bool) -> public.Matrix:
+    return public.Matrix(scalar, columns=columns, rows=rows, stride=stride, row_major=row_major and stride > 0)
+
+
+# Shaders that share headers have many fields in common.
+_plain_field: Final = lru_cache(1024)(public.Field)
 
 
 def public_scalar(type: core.Type) -> public.Scalar:

@@ -119,8 +119,8 @@ class Vector(Numbers):
     is_vector = True
     size: int
 
-    def __init__(self, scalar: Scalar, size: int, *, stride: int = 0, alignment: int = 0) -> None:
-        _check_scalar(scalar)
+    def __init__(self, scalar: Scalar | str, size: int, *, stride: int = 0, alignment: int = 0) -> None:
+        scalar = _as_scalar(scalar)
         size = whole_number("a vector's size", size)
         if size not in VECTOR_SIZES:
             raise ValueError(f"a vector has 2, 3, 4, 5, 8 or 16 components, not {size}")
@@ -146,9 +146,16 @@ class Matrix(Numbers):
     is_matrix = True
 
     def __init__(
-        self, scalar: Scalar, *, columns: int, rows: int, stride: int = 0, row_major: bool = False, alignment: int = 0
+        self,
+        scalar: Scalar | str,
+        *,
+        columns: int,
+        rows: int,
+        stride: int = 0,
+        row_major: bool = False,
+        alignment: int = 0,
     ) -> None:
-        _check_scalar(scalar)
+        scalar = _as_scalar(scalar)
         if not isinstance(scalar, Float | EncodedFloat):
             raise ValueError(f"a matrix is made of floating-point numbers, not of {scalar}")
         columns, rows = whole_number("columns", columns), whole_number("rows", rows)
@@ -204,24 +211,26 @@ class Matrix(Numbers):
         return self.replace(rows=4) if self.rows == 3 else self
 
 
-def _check_scalar(scalar: object) -> None:
-    if not isinstance(scalar, Scalar):
-        raise (ValueError if isinstance(scalar, Type) else TypeError)(f"expected a scalar such as F32, not {scalar!r}")
+def _as_scalar(given: object) -> Scalar:
+    if isinstance(given, str):
+        return scalar(given)
+    if not isinstance(given, Scalar):
+        raise (ValueError if isinstance(given, Type) else TypeError)(f"expected a scalar such as F32, not {given!r}")
+    return given
 
 
 def scalar(kind: Kind | str) -> Scalar:
-    """The scalar of a kind, such as "float16"."""
-    wanted = member_of(Kind, kind)
+    """The scalar of a kind, such as "float16", or of a spelling, such as "float16_t"."""
+    wanted = member_of(Kind, str(kind).removesuffix("_t"))
     for each in SCALARS:
         if each.kind is wanted:
             return each
     raise ValueError(f"there is no scalar of the kind '{wanted}'")
 
 
-def vector(scalar: Scalar, size: int) -> Scalar | Vector:
+def vector(scalar: Scalar | str, size: int) -> Scalar | Vector:
     """The vector of `size` such scalars. A size of 1 gives the scalar."""
-    _check_scalar(scalar)
-    return scalar if size == 1 else Vector(scalar, size)
+    return _as_scalar(scalar) if size == 1 else Vector(scalar, size)
 
 
 BOOL: Final = Bool()
