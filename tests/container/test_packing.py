@@ -216,3 +216,24 @@ def test_format_1_stays_readable(run):
     assert Path("out/sources/count.comp").read_text().startswith("#version 450")
     later = fixture.read_bytes()[:32] + b"\2" + fixture.read_bytes()[33:]
     assert "format 2" in shadeloom.load_container(later).warnings[0].message
+
+
+@pytest.mark.parametrize(("env", "expected"), [("opengl", [3, 4]), ("vulkan1.0", [3, 3])])
+def test_bindings_of_an_array_of_blocks(env, expected):
+    source = "#version 450\nlayout(binding = 3) uniform B { vec4 a; } b[2]; void main() { gl_Position = b[1].a; }"
+    [tables] = [each for each in shadeloom.pack(vert=source, env=env).to_json()["sections"] if "uniforms" in each]
+    assert [block["bindings"]["vertex"] for block in tables["uniformBlocks"]] == expected
+
+
+def test_a_blob_larger_than_the_file_is_damage():
+    data = bytearray(bytes(shadeloom.pack(vert="#version 450\nvoid main() {}")))
+    data[144 + 56 + 3] = 0x7F  # the high byte of the first section's dataSize
+    with pytest.raises(shadeloom.CompileError, match="byte 200"):
+        shadeloom.load_container(bytes(data))
+
+
+def test_members_without_names_are_numbered():
+    source = "#version 450\nstruct S { float x, y; }; layout(binding = 0) uniform B { vec4 a; S s; };"
+    code = shadeloom.compile(source + "void main() { gl_Position = a * s.y; }", stage="vert", strip=True).code
+    [tables] = [each for each in shadeloom.pack(code).to_json()["sections"] if "uniforms" in each]
+    assert [each["name"] for each in tables["uniforms"]] == ["#0", "#1.#0", "#1.#1"]

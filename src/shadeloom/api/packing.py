@@ -72,7 +72,7 @@ def pack_program(
         sections = _stage_sections(outputs, flags)
         if flags["outputShaderReflection"]:
             stages = [(program.shaders[stage]._module, output.reflection) for stage, output in outputs.items()]
-            sections.append(reflection_section(query_program(stages, report)))
+            sections.append(reflection_section(query_program(stages, report, is_opengl=program._env == "opengl")))
         if flags["outputDebugInfo"]:
             texts = _source_texts(program._sources, contents) if flags["outputDebugInfo"] >= pack_flags.SOURCES else []
             sections.append(debug_section(texts, b"".join(map(_code, outputs.values()))))

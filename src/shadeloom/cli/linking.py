@@ -23,9 +23,13 @@ def add_link_arguments(parser: argparse.ArgumentParser, *, optional: bool = True
     add("--feedback-mode", metavar="MODE", help="interleaved (default), or separate for a buffer each")
 
 
+def has_link_arguments(options: argparse.Namespace) -> bool:
+    return bool(options.binding or options.separable or options.feedback or options.feedback_mode)
+
+
 def refuse_stray_link_arguments(options: argparse.Namespace) -> None:
     """For a run without --link."""
-    if options.binding or options.separable or options.feedback or options.feedback_mode:
+    if has_link_arguments(options):
         raise bad_option("--binding, --separable and --feedback are options of linking", "add --link")
 
 

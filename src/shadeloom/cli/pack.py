@@ -12,7 +12,7 @@ from shadeloom.api.options import WriteOptions, bad_option
 from shadeloom.api.packing import pack_program
 from shadeloom.cli.arguments import add_source_arguments, add_write_arguments, source_of, write_options
 from shadeloom.cli.console import Console
-from shadeloom.cli.linking import add_link_arguments, link_files
+from shadeloom.cli.linking import add_link_arguments, has_link_arguments, link_files
 from shadeloom.cli.writing import choose_destinations, write_output
 from shadeloom.diagnostics.opening import open_source
 
@@ -41,7 +41,7 @@ def run(options: argparse.Namespace, console: Console) -> None:
         options.separable = bool(chosen.setdefault("glslSeparable", int(options.separable)))
         options.language = pack_flags.language_of(chosen) or options.language
         container = pack_program(link_files(options), chosen, writing)
-    elif chosen or vars(writing) != vars(WriteOptions()):
+    elif chosen or has_link_arguments(options) or vars(writing) != vars(WriteOptions()):
         raise bad_option("a container is written back as it is, and takes no options")
     console.show(container.warnings)
     write_output(destination, bytes(container), make_folder=destination != options.output)

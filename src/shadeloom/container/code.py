@@ -43,6 +43,8 @@ def read_code(header: Record, payload: Cursor, warnings: list[Diagnostic]) -> Co
         offset, size, named_at = header[f"{prefix}Offset"], header[f"{prefix}Size"], header.place_of(f"{prefix}Offset")
         if size and base.holds(offset, size):
             return base.window(offset, size, what, named_at)
+        if size > len(payload.file.data):  # wherever its offset counts from
+            payload.fail(f"{what} has {size} bytes, which is more than the file", header.place_of(f"{prefix}Size"))
         if size:
             warnings.append(payload.diagnostic("warning", "unknown-layout", f"{what} was not found", named_at))
         return base.window(0, 0, what, named_at)

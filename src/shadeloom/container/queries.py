@@ -20,7 +20,7 @@ from shadeloom.diagnostics import NO_POS, Report
 from shadeloom.ir.interface import Interface
 from shadeloom.ir.module import Module
 from shadeloom.reflect.merge import merge_reflections
-from shadeloom.reflect.records import Block, Item, Member, Reflection, Resource, StageVariable
+from shadeloom.reflect.records import Block, Item, Member, Reflection, Resource, StageVariable, unique_keys
 from shadeloom.types import core
 from shadeloom.types import public as types
 from shadeloom.types.decorations import PATCH
@@ -50,12 +50,12 @@ class _Leaf:
     location: int
 
 
-def query_program(stages: Sequence[tuple[Module, Reflection]], report: Report) -> Tables:
+def query_program(stages: Sequence[tuple[Module, Reflection]], report: Report, *, is_opengl: bool) -> Tables:
     """`stages` has each linked module with the reflection of its code, in pipeline order."""
     whole = merge_reflections(reflection for _, reflection in stages)
     queries = _Queries([module for module, _ in stages], report)
     for block in whole.blocks.values():
-        queries.add_block(block)
+        queries.add_block(block, is_opengl)
     for uniform in whole.uniforms.values():
         queries.add_loose(uniform, uniform.type)
     for group in (whole.textures, whole.samplers, whole.images, whole.counters, whole.acceleration_structures):
@@ -86,18 +86,21 @@ class _Queries:
             self._report.limit(NO_POS, f"the program has more {table} than the limit of {_MOST_RECORDS} in a container")
         entries.append((name, layout.new(**{field: values[field] for field in values if field in layout.fields})))
 
-    def add_block(self, block: Block) -> None:
+    def add_block(self, block: Block, is_opengl: bool) -> None:
+        """In OpenGL each element of an array of blocks takes the next binding. In Vulkan they share one."""
         is_storage = block.kind == "storage"
         blocks, members = ("storageBlocks", "bufferVariables") if is_storage else ("uniformBlocks", "uniforms")
         index, before = len(self.tables.entries[blocks]), len(self.tables.entries[members])
         prefix = f"{block.source_name}." if block.source_name in self._blocks_with_instance else ""
-        for member in block.members:
-            self._add_member(members, prefix + member.source_name, member, index)
+        for key, member in zip(unique_keys(each.source_name for each in block.members), block.members, strict=True):
+            self._add_member(members, prefix + key, member, index)
         size = block.size_for(any(member.type.is_unsized for member in block.members))
         count = len(self.tables.entries[members]) - before
         for element in range(max(block.count, 1)):
             name = block.source_name if block.count == 1 else f"{block.source_name}[{element}]"
-            self.add(blocks, name, size=size, numActiveVariables=count, **self._bound(block))
+            self.add(
+                blocks, name, size=size, numActiveVariables=count, **self._bound(block, element if is_opengl else 0)
+            )
 
     def _add_member(self, table: str, name: str, member: Member, block_index: int) -> None:
         type = member.type
@@ -128,10 +131,10 @@ class _Queries:
             outside = {"blockNdx": _NONE, "blockOffset": _NONE, "matrixStride": _NONE}
             self.add("uniforms", leaf.name, **outside, **_described(leaf.type), **bound)
 
-    def _bound(self, item: Item) -> dict[str, Any]:
+    def _bound(self, item: Item, step: int = 0) -> dict[str, Any]:
         binding = _NONE
         if isinstance(item, Resource) and item.binding is not None:
-            binding = item.binding
+            binding = item.binding + step
             if item.set:
                 message = f"'{item.source_name}' is in set {item.set}, but a container's tables have only its binding"
                 self._report.warning("set-not-recorded", NO_POS, message)
@@ -175,8 +178,8 @@ def _block_names(module: Module) -> dict[str, str]:
 
 def _leaves(name: str, type: Type, offset: int = 0, location: int = 0) -> Iterator[_Leaf]:
     if type.has_fields:
-        for field in type.fields:
-            yield from _leaves(f"{name}.{field.name}", field.type, offset + (field.offset or 0), location)
+        for key, field in zip(unique_keys(each.name for each in type.fields), type.fields, strict=True):
+            yield from _leaves(f"{name}.{key}", field.type, offset + (field.offset or 0), location)
             location += field.type.locations()
     elif isinstance(type, types.Array) and not type.is_leaf:
         step = type.element.locations()
