@@ -28,7 +28,8 @@ from shadeloom.types.core import HAS_RAY_QUERY, VOID, Pointer, Space, Type, Valu
 
 
 def cut_at_barriers(module: Module, main: Function, model: Model) -> list[Region]:
-    """The phases of `main`, which is left as it is. Raises if a barrier is not one that all invocations must reach."""
+    """The phases of `main`, which keeps its code too. Raises unless all invocations must reach each barrier."""
+    _open_last_block(main.body)
     phases = [Region()]
     cuts: set[Inst] = set()
     may_have_returned = False
@@ -46,6 +47,17 @@ def cut_at_barriers(module: Module, main: Function, model: Model) -> list[Region
                 model.refuse("unsupported-op", inst.pos, feature)
     model.report.finish()
     return phases
+
+
+def _open_last_block(body: Region) -> None:
+    """An optimiser turns early returns into breaks out of one block, which then holds the barriers. Undo that."""
+    while body.insts and body.insts[-1].op in (ops.RETURN, ops.BLOCK):
+        last = body.insts.pop()
+        for region in last.regions:
+            body.insts += region.insts
+            for inst in instructions(region):
+                if inst.target is last:
+                    inst.op, inst.target = ops.RETURN, None
 
 
 def run_in_turn(module: Module, phases: list[Region], invocation: Variable, count: int, model: Model) -> Function:
