@@ -36,7 +36,7 @@ COLD_MODULES = """
     ir/{features.py,parser.py,printer.py,signatures/extended.py,text/*}
     passes/{combine_samplers,conventions,elements,padding,projection,raw_buffers,recast,resource_arrays,same}.py
     passes/{specialize*,strip,substitute,switch_ifs,zero_variables}.py
-    passes/{link/*,optimize/algebra_table.py,optimize/statistics.py,polyfills/*,stage_io/hooks.py,stage_io/values.py}
+    passes/{link/*,optimize/algebra_table.py,optimize/statistics.py,polyfills/*,stage_io/bundles.py,stage_io/hooks.py,stage_io/values.py}
     glsl/{builtins/*_table.py,extended/*,shadertoy.py,writer/*}
     spirv/{extended/*,public/*,strip.py,tables/*,text/*}
     d3d9/{disassembler.py,effects/*}

@@ -45,14 +45,14 @@ def run(program, modules):
             elif variable.storage != "input":
                 job.resources[slot] = (AddressedBuffer if name == "Memory" else Buffer)(data, variable.storage)
                 slots[name] = slot
-    result = _run_with_scene(job) if Scene() in job.resources.values() else lavapipe.run(job)
+    result = run_with_scene(job) if Scene() in job.resources.values() else lavapipe.run(job)
     buffers = {name: result.buffers[slot] for name, slot in slots.items()}
     if "Memory" in buffers:
         buffers["Memory"] = bytes(8) + buffers["Memory"][8:]
     return buffers, result.pixels
 
 
-def _run_with_scene(job):
+def run_with_scene(job):
     for code in job.stages.values():
         assert spirv_val.validate(code, "auto") is None
     return _patient_child().call("tools.oracles.vulkan.pipelines:run", job)

@@ -66,7 +66,7 @@ def run(program, outputs):
                     kind = "uniform" if resource.slot_kind == "b" else "storage"
                     job.resources[slot] = Buffer(_contents(program, name, code, slot), kind)
                     buffer_slots.setdefault(name, []).append(slot)
-    result = feature_runner._run_with_scene(job) if Scene() in job.resources.values() else lavapipe.run(job)
+    result = feature_runner.run_with_scene(job) if Scene() in job.resources.values() else lavapipe.run(job)
     buffers = {
         name: _merged(job.resources[slots[0]].data, [result.buffers[slot] for slot in slots])
         for name, slots in buffer_slots.items()
