@@ -49,7 +49,7 @@ HOT_MODULES = """
     glsl/writer/{stage_variables,target,variables}.py
     hlsl/{buffers,built_ins,declarations,flow,fxc,literals,printer,refusals,rules,semantics}.py
     hlsl/{type_names,words,writer}.py
-    msl/{arrays,declarations,function_constants,gaps,printer,ranges,refusals,reserved,slots,textures}.py
+    msl/{arrays,declarations,gaps,printer,ranges,refusals,reserved,slots,textures}.py
     msl/{type_names,usage,writer}.py
     wgsl/{barriers,buffers,constant_hazards,declarations,flow,limits,printer,refusals,resources,writer}.py
     sdl/dialect.py
