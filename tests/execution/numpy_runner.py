@@ -174,7 +174,9 @@ def _tessellate(control, evaluation, vertices):
     machine = control.start(vertices, {"InvocationId": [np.arange(count)], "PatchVertices": [len(vertices)]}, count)
     control.run(machine)
     patch = [control.outputs(machine, vertex=vertex) for vertex in range(count)]
-    machine = evaluation.run(evaluation.start(patch, {"TessCoord": np.transpose(_QUAD), "PatchVertices": [count]}, 4))
+    u, v = np.transpose(_QUAD)
+    place = [u, v, 1 - u - v if "Triangles" in evaluation.entry.modes | control.entry.modes else 0]
+    machine = evaluation.run(evaluation.start(patch, {"TessCoord": place, "PatchVertices": [count]}, 4))
     corners = [evaluation.outputs(machine, lane) for lane in range(4)]
     return [[corners[index] for index in triangle] for triangle in [(0, 2, 1), (1, 2, 3)]]
 
@@ -196,16 +198,17 @@ def _expand(stage, primitive):
 
 
 def _shade(stage, primitive, x, y, picture):
-    """Runs a quad whose first lane is the pixel, if the primitive covers that."""
+    """Runs the quad that holds the pixel, if the primitive covers that. The other three lanes are helpers."""
+    lane = y % 2 * 2 + x % 2
     clip = np.array([[vertex.get(("Position", axis), 0) for axis in range(4)] for vertex in primitive], float)
     screen = (clip[:, :2] / clip[:, 3:] + 1) / 2 * picture.shape[1::-1]
-    centres = np.transpose(_QUAD) + np.array([[x + 0.5], [y + 0.5]])
+    centres = np.transpose(_QUAD) + np.array([[x // 2 * 2 + 0.5], [y // 2 * 2 + 0.5]])
     if len(primitive) == 1:
-        linear, is_inside, is_front = np.ones((1, 4)), (abs(screen[0] - centres[:, 0]) < 0.5).all(), True
+        linear, is_inside, is_front = np.ones((1, 4)), (abs(screen[0] - centres[:, lane]) < 0.5).all(), True
     else:
         corners = np.vstack([screen.T, np.ones(3)])
         linear = np.linalg.solve(corners, np.vstack([centres, np.ones(4)]))
-        is_inside, is_front = (linear[:, 0] >= -1e-9).all(), np.linalg.det(corners) > 0
+        is_inside, is_front = (linear[:, lane] >= -1e-9).all(), np.linalg.det(corners) > 0
     over_w = linear / clip[:, 3:]
     fragment = {}
     flags = {key: flag for variable in stage.variables(Space.INPUT) for _, key, flag in stage.keys(variable)}
@@ -213,9 +216,9 @@ def _shade(stage, primitive, x, y, picture):
         weights = linear if flags.get(key, 0) & NOPERSPECTIVE else over_w / over_w.sum(axis=0)
         is_flat = flags.get(key, 0) & FLAT or first.dtype.kind != "f"
         fragment[key] = first if is_flat else np.array([vertex[key] for vertex in primitive]) @ weights
-    if not is_inside or any(key[0] == "ClipDistance" and value[0] < 0 for key, value in fragment.items()):
+    if not is_inside or any(key[0] == "ClipDistance" and value[lane] < 0 for key, value in fragment.items()):
         return
-    helpers = np.arange(4) > 0
+    helpers = np.arange(4) != lane
     built_ins = {
         "FragCoord": [*centres, clip[:, 2] @ over_w, over_w.sum(axis=0)],
         "PointCoord": centres - screen[:1].T + 0.5,
@@ -226,7 +229,7 @@ def _shade(stage, primitive, x, y, picture):
     }
     machine = stage.start([fragment], built_ins, 4)
     machine.has_quads, machine.helpers = True, helpers
-    outputs = stage.outputs(stage.run(machine))
+    outputs = stage.outputs(stage.run(machine), lane)
     colour = [value for key, value in outputs.items() if key[0] not in ("SampleMask", "FragDepth")][:4]
-    if not at_lane(machine.discarded, 0) and outputs.get(("SampleMask", 0), 1) & 1:
+    if not at_lane(machine.discarded, lane) and outputs.get(("SampleMask", 0), 1) & 1:
         picture[y, x, : len(colour)] = colour

@@ -6,18 +6,27 @@ import pytest
 
 import shadeloom
 from tests.execution import fault_cases, numpy_runner
+from tests.execution.feature_runner import FeatureProgram
 from tests.execution.programs import Program
 from tests.support import casefile, values
 
 HERE = Path(__file__).parent
+# The files and the cases that need what the executor lacks.
+REFUSED = (
+    *("meshes", "rays", "references", "a linked list", "a reference keeps its layout at any aligned address"),
+    *("cooperative matrices", "shared blocks lie on one another", "hints change no value"),
+)
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-def check(case, load, **keywords):
-    program = Program(case, hidden=True)
+def check(case, load, kind=Program, **keywords):
+    program = kind(case, hidden=True)
     shaders = {stage: load(source, stage=stage) for stage, source in program.sources.items()}
-    if faults := program.faults(*numpy_runner.run(program, shaders, **keywords)):
+    if case.path.stem in REFUSED or case.name in REFUSED:
+        with pytest.raises(shadeloom.UnsupportedError, match="the executor cannot run"):
+            numpy_runner.run(program, shaders, **keywords)
+    elif faults := program.faults(*numpy_runner.run(program, shaders, **keywords)):
         pytest.fail("\n".join([case.location, *faults]), pytrace=False)
 
 
@@ -25,6 +34,12 @@ def check(case, load, **keywords):
 @casefile.parametrize(*(HERE / folder for folder in ("cases", "hlsl", "msl", "wgsl")))
 def test_case(case, keywords):
     check(case, shadeloom.load, **keywords)
+
+
+@pytest.mark.parametrize("keywords", [{}, {"optimize": True}], ids=["plain", "optimized"])
+@casefile.parametrize(HERE / "features")
+def test_feature(case, keywords):
+    check(case, shadeloom.load, FeatureProgram, **keywords)
 
 
 @casefile.parametrize(*(HERE / "cases" / f"{name}.test" for name in ("control_flow", "calls", "buffers", "textures")))

@@ -133,3 +133,19 @@ def test_a_loop_that_makes_hidden_progress_goes_on(body):
 def test_a_long_loop_is_not_endless():
     found = call("for (int i = 0; i < 20000; i++) x += 1.0; return x;", max_steps=120_000)
     assert found.tolist() == [20002, 20001, 20000, 19999]
+
+
+def test_a_toys_unset_variable_is_reported():
+    toy = shadeloom.load("void mainImage(out vec4 c, vec2 p) { float x; c = vec4(x); }")
+    with pytest.raises(shadeloom.CompileError, match="'x' is read before it is set"):
+        toy.render(1, 1, checked=True)
+    shadeloom.load("void mainImage(out vec4 c, vec2 p) { c.rgb = vec3(p, 0); }").render(1, 1, checked=True)
+
+
+def test_a_lookup_takes_many_steps():
+    """Or an endless loop of them would take many minutes to use up the budget."""
+    toy = shadeloom.load(
+        "void mainImage(out vec4 c, vec2 p) { for (int i = 0; i < 20; i++) c += texture(iChannel0, p); }"
+    )
+    with pytest.raises(shadeloom.CompileError, match="step-limit"):
+        toy.render(1, 1, max_steps=1000)

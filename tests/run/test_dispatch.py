@@ -119,6 +119,13 @@ def test_atomics_take_turns():
     assert_array_equal(np.sort(data[8:][bins == 2]), np.arange(data[3]))
 
 
+def test_a_lone_invocation_keeps_what_an_atomic_gives():
+    body = "uint last = 0; if (i == 5) for (int k = 0; k < 300; k++) last = atomicAdd(count, 2); found[i] = last;"
+    data = np.zeros(65, np.uint32)
+    load("buffer B { uint count, found[]; };", body).dispatch(1, {"B": data})
+    assert (data[0], data[6], data.sum()) == (600, 598, 1198)
+
+
 def test_an_image_is_written_in_place():
     declarations = "layout(binding = 0, rgba8) uniform image2D picture;"
     shader = load(declarations, "imageStore(picture, ivec2(i, 1), imageLoad(picture, ivec2(i, 0)) * 2);")
@@ -130,3 +137,36 @@ def test_an_image_is_written_in_place():
         shader.dispatch(1)
     with pytest.raises(shadeloom.Error, match="needs a writable NumPy array"):
         shader.dispatch(1, textures={"picture": picture.tolist()})
+
+
+@pytest.mark.parametrize(("grouping", "slopes"), [("quads", [1, 4]), ("linear", [1, 2])])
+def test_derivatives(grouping, slopes):
+    shader = shadeloom.load(f"""#version 450
+        #extension GL_KHR_compute_shader_derivatives : require
+        layout(local_size_x = 4, local_size_y = 4) in;
+        layout(derivative_group_{grouping}KHR) in;
+        buffer Out {{ vec3 found[]; }};
+        void main() {{
+            float index = gl_LocalInvocationIndex;
+            found[gl_WorkGroupID.x * 16 + gl_LocalInvocationIndex] = vec3(dFdx(index), dFdy(index), index);
+        }}""")
+    found = np.zeros((32, 4), np.float32)
+    shader.dispatch(2, {"Out": found})
+    assert found[:, :3].tolist() == [[*slopes, index % 16] for index in range(32)]
+
+
+def test_a_lock_is_taken_by_each_invocation_in_turn():
+    body = """for (bool done = false; !done;)
+        if (atomicCompSwap(lock, 0, 1) == 0) { count++; atomicExchange(lock, 0); done = true; }"""
+    words = np.zeros(2, np.int32)
+    load("buffer Shared { int lock, count; };", body).dispatch(4, {"Shared": words})
+    assert words.tolist() == [0, 256]
+
+
+def test_integer_dot_products_saturate_at_both_ends():
+    library = shadeloom.load("""#extension GL_EXT_integer_dot_product : require
+        int mixed(int a, uint b, int c) { return dotPacked4x8AccSatEXT(a, b, c); }
+        uint plain(uvec2 a, uint c) { return dotAccSatEXT(a, a, c); }""")
+    found = library.function("mixed")([0xFF, 0xFF, 0x7F], 200, [5, 1 - 2**31, 2**31 - 2])
+    assert found.tolist() == [-195, -(2**31), 2**31 - 1]
+    assert library.function("plain")((3, 4), [1, 2**32 - 2]).tolist() == [26, 2**32 - 1]

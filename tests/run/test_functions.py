@@ -164,3 +164,15 @@ def test_lanes_that_part_ways_agree_with_python(way, monkeypatch):
     function = shadeloom.load(Path(__file__).with_name("tangled.glsl"), stage="comp").function("tangled")
     for checked in (False, True):
         assert_array_equal(function(np.arange(1000), checked=checked), [tangled(n) for n in range(1000)])
+
+
+def test_a_call_of_a_function_with_no_body_is_an_error():
+    library = shadeloom.load("float missing(float); float f(float x) { return missing(x); } float g() { return 1.0; }")
+    assert library.function("g")() == 1
+    with pytest.raises(shadeloom.CompileError, match="'missing' is called, but has no body"):
+        library.function("f")(1.0)
+
+
+def test_an_output_of_our_own_spirv_may_be_left_out():
+    text = "#version 450\nvoid twice(float x, out float y) { y = 2 * x; } void main() { twice(1, gl_FragDepth); }"
+    assert shadeloom.load(shadeloom.compile(text, stage="frag").code).function("twice")(3.0) == 6

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from PIL import Image
+from PIL import Image, ImageSequence
 
 import shadeloom
 from shadeloom.cli.program import main
@@ -201,3 +201,33 @@ def test_the_command_explains_and_writes_nothing(arguments, status, message, tmp
     assert render(tmp_path, source, "-o", tmp_path / "out.png", "--size", "2x2", *arguments) == status
     assert message in capsys.readouterr().err
     assert not (tmp_path / "out.png").exists()
+
+
+@pytest.mark.parametrize(
+    ("head", "value"),
+    [
+        ("", "iGlobalTime"),
+        ("#version 450\nuniform Inputs { vec3 iResolution; float iTime; };", "iTime"),
+        ("#ifdef STANDALONE\nvoid main() {}\n#endif", "iTime"),
+    ],
+)
+def test_toys_for_other_players(head, value):
+    toy = shadeloom.load(f"{head}\nvoid mainImage(out vec4 c, vec2 p) {{ c = vec4({value}); }}")
+    assert toy.render(1, 1, time=3.0)[0, 0, 0] == 3
+
+
+def test_a_channel_that_is_read_by_direction_is_a_cube():
+    toy = shadeloom.load("""void mainImage(out vec4 c, vec2 p) {
+        c = texture(iChannel0, vec3(0, 1, 0)) + texture(iChannel1, p) + textureLod(iChannel2, vec3(0, 0, 1), 0.);
+    }""")
+    faces = np.arange(6.0).reshape(6, 1, 1)
+    assert toy.render(1, 1, textures={"iChannel0": faces, "iChannel1": [[0.5]], "iChannel2": faces})[0, 0, 0] == 6.5
+
+
+@pytest.mark.parametrize(("rate", "delays"), [(30, [30, 40, 30]), (60, [20, 20, 20])])
+def test_a_gif_keeps_time(tmp_path, rate, delays):
+    source, output = tmp_path / "toy.glsl", tmp_path / "toy.gif"
+    source.write_text("void mainImage(out vec4 c, vec2 p) { c = vec4(iTime * 9.); }")
+    assert main(["render", str(source), "-o", str(output), "--size=2x2", "--frames=3", f"--fps={rate}"]) == 0
+    with Image.open(output) as picture:
+        assert [frame.info["duration"] for frame in ImageSequence.Iterator(picture)] == delays

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from shadeloom.ir import Function, Module
+    from shadeloom.ir.module import Function, Module
     from shadeloom.run.calling import Caller
     from shadeloom.run.launch import Settings
 

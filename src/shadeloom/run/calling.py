@@ -104,12 +104,12 @@ def _match(function: Function, positional: Sequence[Any], named: Mapping[str, An
 
 
 def _is_output(function: Function, parameter: Parameter) -> bool:
-    """Only GLSL declares that. In other languages it is a pointer that is first used to store all of it."""
-    if parameter.is_output_only or not isinstance(parameter.type, Pointer) or "(" not in function.name:
+    """Only GLSL declares that. So a pointer that is first used to store all of it counts too."""
+    if parameter.is_output_only or not isinstance(parameter.type, Pointer):
         return parameter.is_output_only
     uses = (inst for inst in instructions(function.body) if parameter in map(root_of, inst.args))
     first = next(uses, None)
-    return first is not None and first.op is ops.STORE and first in function.body.insts
+    return first is not None and first.op is ops.STORE and first.args[0] is parameter and first in function.body.insts
 
 
 def choose(overloads: list[Function], positional: Sequence[Any], named: Mapping[str, Any]) -> Arguments:
@@ -187,7 +187,7 @@ class Caller:
                 zeros = shape.zeros if shape.count <= MOST_LEAVES_IN_CELL else None
                 place = machine.slots[program.slot(parameter)] = lane_variable(type, shape.count, zeros, machine.count)
                 place.store(shape, value, ALL)
-                if leaves is None and self._launch.finds_unset_reads:
+                if leaves is None and program.checks is not None:
                     add_shadow(place)
         return machine
 

@@ -92,9 +92,8 @@ def add_shadow(place: Place) -> None:
 class Checks:
     """Wraps the steps of a program."""
 
-    def __init__(self, program: Program, finds_unset_reads: bool) -> None:
+    def __init__(self, program: Program) -> None:
         self._program = program
-        self._finds_unset_reads = finds_unset_reads
         self._users: dict[Value, list[tuple[Inst, int]]] = {}
         self._guards: dict[Inst, _Guard] = {}
         for function in program.survey.functions:
@@ -109,7 +108,7 @@ class Checks:
 
     def around(self, inst: Inst, step: Step) -> Step:
         if inst.op is ops.VAR:
-            return self._shadowing(inst, step) if self._finds_unset_reads else step
+            return self._shadowing(inst, step)
         if inst.op in _HANDING_ON:
             step = self._checking_what_is_given(inst, step)
         elif inst.type.contents & HAS_FLOAT and inst.op not in _UNSEEN_RESULTS:

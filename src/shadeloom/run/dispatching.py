@@ -26,16 +26,22 @@ def dispatch(module: Module, report: Report, groups: Any, settings: Settings) ->
     cohort, total = math.prod(sizes), math.prod(counts)
     if cohort > _MOST_INVOCATIONS:
         report.limit(entry.function.pos, f"a workgroup is past the limit of {_MOST_INVOCATIONS:,} invocations")
+    has_squares = "DerivativeGroupQuadsKHR" in entry.modes
+    has_quads = has_squares or "DerivativeGroupLinearKHR" in entry.modes
+    if (has_quads and cohort % 4) or (has_squares and (sizes[0] % 2 or sizes[1] % 2)):
+        report.stop("cannot-run", entry.function.pos, "derivatives need a workgroup that is made of whole quads")
     launch = Launch(module, [entry.function], report, settings.checked, cohort)
     bindings = launch.bind(settings)
     bindings.finish(needs_every_block=True)
+    order = _lane_order(sizes, has_squares)
     per_tile = max(launch.tile_lanes // cohort, 1)
     for first in range(0, total, per_tile):
         numbers = np.arange(first, min(first + per_tile, total))
-        built_ins = _built_ins(numbers, counts, sizes)
+        built_ins = _built_ins(numbers, counts, sizes, order)
         if launch.has_subgroup_inputs:
-            built_ins |= subgroup_built_ins(built_ins["LocalInvocationIndex"][0], cohort)
+            built_ins |= subgroup_built_ins(np.tile(np.arange(cohort), len(numbers)), cohort)
         machine = launch.start(bindings, len(numbers) * cohort, launch.built_in_inputs(built_ins), cohort)
+        machine.has_quads = has_quads
         launch.run(machine, partial(_describe, built_ins["GlobalInvocationId"]))
 
 
@@ -54,11 +60,17 @@ def _coordinates(numbers: Dense, sizes: list[int]) -> list[Lane]:
     return [numbers // math.prod(sizes[:axis]) % size if size > 1 else np.intp(0) for axis, size in enumerate(sizes)]
 
 
-def _built_ins(groups: Dense, counts: list[int], sizes: list[int]) -> dict[str, list[Lane]]:
-    cohort = math.prod(sizes)
-    index = np.tile(np.arange(cohort), len(groups))
+def _lane_order(sizes: list[int], is_in_squares: bool) -> Dense:
+    """The local index of each lane of a workgroup. Derivatives need the four of a quad in a row."""
+    indices = np.arange(math.prod(sizes))
+    return indices.reshape(-1, 2, sizes[0] // 2, 2).transpose(0, 2, 1, 3).ravel() if is_in_squares else indices
+
+
+def _built_ins(groups: Dense, counts: list[int], sizes: list[int], order: Dense) -> dict[str, list[Lane]]:
+    cohort = len(order)
+    index = np.tile(order, len(groups))
     group = [id.repeat(cohort) if varies(id) else id for id in _coordinates(groups, counts)]
-    local = [np.tile(id, len(groups)) if varies(id) else id for id in _coordinates(index[:cohort], sizes)]
+    local = [np.tile(id, len(groups)) if varies(id) else id for id in _coordinates(order, sizes)]
     return {
         "NumWorkgroups": list(counts),
         "WorkgroupSize": list(sizes),

@@ -51,8 +51,7 @@ class Launch:
     def __init__(
         self, module: Module, functions: list[Function], report: Report, checked: bool, cohort: int = 1
     ) -> None:
-        self.finds_unset_reads = checked and not module.is_shadertoy  # where variables start at zero
-        self.program = Program(functions, report, checked, self.finds_unset_reads)
+        self.program = Program(functions, report, checked)
         self._functions = functions
         self._module = module
         stages = [entry.stage for entry in module.entry_points if entry.function in functions]
@@ -89,7 +88,7 @@ class Launch:
             value = inputs.get(variable) or self._starts[variable]
             machine.slots[program.slot(variable)] = place = self._new_variable(variable, machine, value)
             is_unset = variable.initializer is None and variable.space is not Space.INPUT
-            if is_unset and self.finds_unset_reads:
+            if is_unset and program.checks is not None:
                 add_shadow(place)
         return machine
 

@@ -83,6 +83,7 @@ class Compaction:
         self._count, self._lanes, self._waiting = machine.count, machine.lanes, machine.waiting
         mask = machine.mask
         kept = np.flatnonzero(mask if granule == 1 else mask.reshape(-1, granule).any(axis=1).repeat(granule))
+        self._positions = kept
         self._kept = kept if len(kept) > 1 else int(kept[0])
         self._cells: dict[Cell, tuple[Parts, Parts]] = {}
         self._values = {slot: machine.slots[slot] for slot in inputs}
@@ -127,7 +128,7 @@ class Compaction:
 
     def _grow(self, old: Lane, new: Lane) -> Lane:
         grown = old.copy() if varies(old) else np.full(self._count, old)
-        grown[self._kept] = new
+        grown[self._positions] = new  # Even a single lane gets an array from an atomic or a lookup.
         return grown
 
     def _grow_mask(self, mask: Mask) -> Mask:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,14 @@ def encode_picture(frames: Iterable[Dense], format: str, has_alpha: bool, second
 
     channels = 4 if has_alpha else 3
     first, *rest = [Image.fromarray(to_normalized(np.dtype(np.uint8), frame[..., :channels])) for frame in frames]
-    timing = {"save_all": True, "append_images": rest, "duration": 1000 * seconds_per_frame, "loop": 0}
+    duration = _gif_delays(1 + len(rest), seconds_per_frame) if format == "GIF" else 1000 * seconds_per_frame
+    timing = {"save_all": True, "append_images": rest, "duration": duration, "loop": 0}
     file = io.BytesIO()
     first.save(file, format, **(timing if rest else {}))
     return file.getvalue()
+
+
+def _gif_delays(count: int, seconds_per_frame: float) -> list[int]:
+    """In milliseconds. A GIF counts hundredths of a second, and viewers take less than two of them for ten."""
+    starts = [round(100 * seconds_per_frame * frame) for frame in range(count + 1)]
+    return [10 * max(end - start, 2) for start, end in pairwise(starts)]

@@ -43,7 +43,7 @@ class Program:
     Raises UnsupportedError for what cannot be run.
     """
 
-    def __init__(self, roots: list[Function], report: Report, checked: bool, finds_unset_reads: bool) -> None:
+    def __init__(self, roots: list[Function], report: Report, checked: bool) -> None:
         self.shapes = Shapes()
         self.survey = Survey()
         self.initial_slots: list[Any] = []  # constants are in place
@@ -58,7 +58,7 @@ class Program:
         reached = {value: None for each in needs for value in each.inputs}
         self.variables = [value for value in reached if isinstance(value, Variable)]
         self._refuse_what_cannot_run()
-        self.checks = Checks(self, finds_unset_reads) if checked else None
+        self.checks = Checks(self) if checked else None
         for function in self.survey.functions:  # each comes after those that it calls
             self.function, self._free = function, []
             self.bodies[function] = control.function_body(self, function)
@@ -90,7 +90,7 @@ class Program:
 
     def region(self, region: Region) -> Step:
         steps = [self._instruction(inst) for inst in region.insts]
-        cost = sum(inst.op not in MOVES for inst in region.insts)
+        cost = sum(map(_steps_of, region.insts))
 
         def run(machine: Machine) -> bool:
             machine.steps += cost
@@ -145,7 +145,9 @@ class Program:
         for function in self.survey.functions:
             self._refuse_values(function.pos, [function, *function.parameters])
             for inst in instructions(function.body):
-                if inst.op in BUILDERS:
+                if inst.op is ops.CALL and isinstance(callee := inst.args[0], Function) and callee.is_prototype:
+                    self._report.error("undefined", inst.pos, f"'{callee.name}' is called, but has no body")
+                elif inst.op in BUILDERS:
                     self._refuse_values(inst.pos, [inst, *inst.args])
                 else:
                     name = inst.foreign[0].name if inst.op in (ops.FOREIGN, ops.FOREIGN_END) else inst.op.name
@@ -163,6 +165,18 @@ class Program:
         if leaves > limit:
             self._report.limit(pos, f"a {what} of type {type.name} is past the executor's limit of {limit:,} numbers")
         return leaves
+
+
+def _steps_of(inst: Inst) -> int:
+    """What it takes from the budget. That follows its time, so that any endless loop ends about as soon."""
+    if inst.op in (ops.SAMPLE, ops.GATHER):
+        return 400
+    if inst.op in lookups.BUILDERS or inst.op in atomics.BUILDERS or inst.op in subgroups.BUILDERS:
+        return 100
+    if inst.op in MOVES:
+        address = inst.args[0].type if inst.args else None
+        return 3 if isinstance(address, Pointer) and address.space in (Space.STORAGE, Space.WORKGROUP) else 0
+    return max(1, *[x.type.components for x in (inst, *inst.args)])
 
 
 def _is_unsupported(type: Type) -> bool:

@@ -15,7 +15,7 @@ from shadeloom.ir.module import Inst
 from shadeloom.ir.op import Op
 from shadeloom.run.arithmetic import unsigned
 from shadeloom.run.lanes import Lane, Parts, select
-from shadeloom.run.shapes import DType
+from shadeloom.run.shapes import DType, dtype_of
 
 Kernel: TypeAlias = Callable[..., Parts]
 
@@ -120,6 +120,17 @@ def recast(dtype: DType, value: Parts) -> Parts:
     return tuple([reduce(operator.or_, placed[at : at + group]).view(dtype) for at in range(0, len(value), group)])
 
 
+def _integer_dot(dtype: DType, left: Parts, right: Parts, addend: Parts = ()) -> Parts:
+    """A scalar packs four bytes. Adding the addend saturates."""
+    factors = [recast(np.dtype(f"{xs[0].dtype.kind}1"), xs) if len(xs) == 1 else xs for xs in (left, right)]
+    total = _dot(*[tuple([x.astype(dtype) for x in xs]) for xs in factors])
+    if not addend:
+        return (total,)
+    limits = np.iinfo(dtype)
+    least, most = limits.min - np.minimum(addend[0], 0), limits.max - np.maximum(addend[0], 0)
+    return (np.minimum(np.maximum(total, least), most) + addend[0],)
+
+
 def to_normalized(dtype: DType, x: Lane) -> Lane:
     """A float as the integer of a unorm or snorm format."""
     clamped = np.clip(select(np.isnan(x), x.dtype.type(0), x), -1 if dtype.kind == "i" else 0, 1)
@@ -167,7 +178,7 @@ _KERNELS: Final[dict[Op, Kernel]] = {
     ops.UNPACK_SNORM_4X8: _unpacking("i1"),
     ops.UNPACK_HALF_2X16: lambda value: tuple([x.astype(np.float32) for x in recast(np.dtype("f2"), value)]),
 }
-OPS: Final = frozenset([*_KERNELS, ops.MATMUL, ops.TRANSPOSE])
+OPS: Final = frozenset([*_KERNELS, ops.MATMUL, ops.TRANSPOSE, ops.INTEGER_DOT])
 
 
 def kernel_of(inst: Inst) -> Kernel:
@@ -175,4 +186,6 @@ def kernel_of(inst: Inst) -> Kernel:
         return partial(_matmul, inst.args[1].type.rows)
     if inst.op is ops.TRANSPOSE:
         return partial(_transpose, inst.args[0].type.rows)
+    if inst.op is ops.INTEGER_DOT:
+        return partial(_integer_dot, dtype_of(inst.type))
     return _KERNELS[inst.op]
