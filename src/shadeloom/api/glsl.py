@@ -92,28 +92,50 @@ def _preprocess(
 
 
 def _read_toy(file: SourceFile, report: Report, options: ReadOptions) -> Module | None:
-    """Read it in the version that gives the fewest errors. None if it is no Shadertoy file."""
+    """None if it is no Shadertoy file.
+
+    The file says neither its version nor which channels hold cube maps. The choice with the fewest errors is taken.
+    """
+    from functools import cache
+
     from shadeloom.glsl import shadertoy
 
-    def read_as(version: int, report: Report) -> Module:
-        # The site's surroundings are loose uniforms, which a named Vulkan environment would refuse.
-        lenient = options.replace(env="auto") if options.env.startswith("vulkan") else options
-        tokens = _preprocess(file, report, lenient, {**shadertoy.DEFINES, **options.defines}, version)
-        shadertoy.surround(tokens, report)
+    # The site's surroundings are loose uniforms, which a named Vulkan environment would refuse.
+    lenient = options.replace(env="auto") if options.env.startswith("vulkan") else options
+
+    def tokens_as(version: int, report: Report) -> Preprocessed:
+        return _preprocess(file, report, lenient, {**shadertoy.DEFINES, **options.defines}, version)
+
+    def read_as(version: int, cubes: tuple[str, ...], report: Report) -> Module:
+        tokens = tokens_as(version, report)
+        shadertoy.surround(tokens, report, cubes)
         stage = Stage(options.stage or Stage.FRAG)
         return read_glsl(tokens, report, stage=stage, entry=options.entry, env=lenient.env, library=options.library)
 
-    if not shadertoy.is_toy(file.text):
-        return None
-    error_counts: dict[int, int] = {}
-    for version in shadertoy.VERSIONS:
+    @cache
+    def error_count(version: int, cubes: tuple[str, ...]) -> int:
         try:
-            read_as(version, Report(report.sources))
+            read_as(version, cubes, Report(report.sources))
         except CompileError as error:
-            error_counts[version] = len(error.diagnostics)
-        else:
-            error_counts[version] = 0
+            return len(error.diagnostics)
+        return 0
+
+    try:
+        tokens = tokens_as(shadertoy.VERSIONS[0], Report(report.sources))
+    except CompileError:
+        return None
+    if not shadertoy.is_toy(tokens):
+        return None
+    channels = sorted({token.text for token in tokens.tokens}.intersection(shadertoy.CHANNELS))
+    choices = []
+    for version in shadertoy.VERSIONS:
+        cubes: tuple[str, ...] = ()
+        for channel in channels:
+            if error_count(version, cubes) and error_count(version, (*cubes, channel)) < error_count(version, cubes):
+                cubes += (channel,)
+        choices.append((version, cubes))
+        if not error_count(version, cubes):
             break
-    module = read_as(min(error_counts, key=error_counts.__getitem__), report)
+    module = read_as(*min(choices, key=lambda choice: error_count(*choice)), report)
     module.is_shadertoy = True
     return module

@@ -7,7 +7,8 @@ and the channels that they use.
 
 from __future__ import annotations
 
-import re
+from collections.abc import Collection
+from itertools import pairwise
 from typing import Final
 
 from shadeloom.diagnostics import Report
@@ -19,6 +20,8 @@ from shadeloom.preprocess.tokens import Token
 # The site's language comes first. Toys that were written for other players often need what only desktop GLSL has.
 VERSIONS: Final = (300, 450)
 DEFINES: Final = {"HW_PERFORMANCE": "1"}
+
+CHANNELS: Final = ("iChannel0", "iChannel1", "iChannel2", "iChannel3")
 
 _PRECISIONS: Final = "float int sampler2D sampler3D samplerCube".split()
 _UNIFORMS: Final = {
@@ -32,8 +35,8 @@ _UNIFORMS: Final = {
     "iMouse": "vec4",
     "iDate": "vec4",
     "iSampleRate": "float",
-    **{f"iChannel{number}": "sampler2D" for number in range(4)},
 }
+_IF_USED: Final = {"iGlobalTime": "float", **dict.fromkeys(CHANNELS, "sampler2D")}
 _TYPE_WORDS: Final = ("float", "int", "vec", "sampler")
 _MAIN: Final = """
 out vec4 toyColor;
@@ -45,18 +48,19 @@ void main() {
 """
 
 
-def is_toy(text: str) -> bool:
-    code = re.sub(r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)", " ", text)
-    return re.search(r"\bmainImage\b", code) is not None and re.search(r"\bmain\s*\(", code) is None
+def is_toy(source: Preprocessed) -> bool:
+    """A `main` for other players may be there, in a branch of `#if` that is not taken."""
+    words = [token.text for token in source.tokens]
+    return "mainImage" in words and ("void", "main") not in pairwise(words)
 
 
-def surround(source: Preprocessed, report: Report) -> None:
-    """Make a whole shader of a toy's tokens."""
+def surround(source: Preprocessed, report: Report, cubes: Collection[str]) -> None:
+    """Make a whole shader of a toy's tokens. `cubes` are the channels that hold cube maps."""
     used = {token.text for token in source.tokens}
-    wanted = {name for name, type in _UNIFORMS.items() if name in used or type != "sampler2D"}
-    wanted -= _declared_globals(source.tokens)
+    types = _UNIFORMS | {name: "samplerCube" if name in cubes else _IF_USED[name] for name in _IF_USED if name in used}
+    declared = _declared_globals(source.tokens)
     lines = [f"precision highp {type};" for type in _PRECISIONS if source.es]
-    lines += [f"uniform {type} {name};" for name, type in _UNIFORMS.items() if name in wanted]
+    lines += [f"uniform {type} {name};" for name, type in types.items() if name not in declared]
     before, after = _tokens("\n".join(lines), report), _tokens(_MAIN, report)
     source.tokens = [*before, *source.tokens[:-1], *after, source.tokens[-1]]
     for history in source.extensions.values():
@@ -64,13 +68,14 @@ def surround(source: Preprocessed, report: Report) -> None:
 
 
 def _declared_globals(tokens: list[Token]) -> set[str]:
+    """The members of a uniform block count too."""
     names: set[str] = set()
     depth, previous = 0, ""
-    for token in tokens:
-        if token.kind in (tk.LPAREN, tk.LBRACE):
+    for index, token in enumerate(tokens):
+        if token.kind == tk.LPAREN or (token.kind == tk.LBRACE and tokens[max(index - 2, 0)].text != "uniform"):
             depth += 1
         elif token.kind in (tk.RPAREN, tk.RBRACE):
-            depth -= 1
+            depth = max(depth - 1, 0)
         elif depth == 0 and (previous == "," or previous.startswith(_TYPE_WORDS)):
             names.add(token.text)
         previous = token.text
