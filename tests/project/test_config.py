@@ -7,6 +7,7 @@ import pytest
 import shadeloom
 from shadeloom.project import keys
 from shadeloom.project.toml_places import find_places
+from shadeloom.project.variants import Variants
 
 
 @pytest.mark.parametrize(
@@ -95,3 +96,8 @@ def test_places_are_not_fooled_by_strings_or_comments():
     assert ("b",) not in places
     assert places["t", 1, "d.e", "f", 1, "g"] == text.index("g =")
     assert places["t", 1, "u", "h"] == text.index("h =")
+
+
+def test_excluding_zero_keeps_the_undefined_macro():
+    variants = Variants({"FOG": [False, 0, 1]}, {}, [{"FOG": [0]}])
+    assert list(map(str, variants)) == ["FOG=false", "FOG=1"]

@@ -16,7 +16,7 @@ from shadeloom.project import keys
 from shadeloom.project.document import Document
 from shadeloom.project.keys import as_list
 from shadeloom.project.toml_places import KeyPath
-from shadeloom.project.variants import Choices, Variants
+from shadeloom.project.variants import Choices, Variants, is_among
 
 _MAX_VARIANTS: Final = 1_000_000
 _CACHE_MEGABYTES: Final = 1024
@@ -189,7 +189,7 @@ class _Entry:
                 error = self._document.error((*place, name), f"'{name}' is in neither 'variants' nor 'constants'")
                 if similar := suggest(name, choices):
                     error.hint(f"did you mean '{similar}'?")
-            elif strangers := [value for value in values if value not in choices[name]]:
+            elif strangers := [value for value in values if not is_among(value, choices[name])]:
                 self._document.error((*place, name), f"no variant has {name} = {strangers[0]!r}")
 
 

@@ -66,8 +66,10 @@ class OutputFolder(ExitStack):
             return None
 
     def add(self, list_name: str, entry: dict[str, Any]) -> None:
+        line = json.dumps(entry).encode() + b"\n"
         try:
-            self._lists[list_name].write(json.dumps(entry).encode() + b"\n")
+            while line:  # A disk that is nearly full takes only a part, and refuses the next write.
+                line = line[self._lists[list_name].write(line) :]
         except OSError as problem:
             raise unwritable(self.manifest, problem) from problem
 

@@ -11,6 +11,11 @@ Setting = bool | int | float | str
 Choices = Mapping[str, list[Setting]]
 
 
+def is_among(value: Setting, values: list[Setting]) -> bool:
+    """To Python `False` equals 0, but a macro that is undefined differs from one that is 0."""
+    return any(each == value and isinstance(each, bool) == isinstance(value, bool) for each in values)
+
+
 @dataclass(frozen=True)
 class Variant:
     """A macro that is `False` here is left undefined, so that `#ifdef` can tell."""
@@ -42,5 +47,5 @@ class Variants:
             defines = dict(zip(self.defines, values, strict=False))
             constants = dict(zip(self.constants, values[len(defines) :], strict=True))
             settings = constants | defines
-            if not any(all(settings[name] in rule[name] for name in rule) for rule in self.exclude):
+            if not any(all(is_among(settings[name], rule[name]) for name in rule) for rule in self.exclude):
                 yield Variant(defines, constants)

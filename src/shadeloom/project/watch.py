@@ -18,6 +18,7 @@ from shadeloom.diagnostics import Error
 from shadeloom.project.session import Session
 
 _LOOK_EVERY_MS: Final = 1000
+_SAVE_SECONDS: Final = 0.05  # An editor may empty a file first, and only then write it.
 _CLOCK_TICK_NS: Final = 20_000_000
 
 _Stamp = tuple[int, int, int] | None
@@ -38,6 +39,7 @@ def builds_due(session: Session) -> Iterator[None]:
         for _ in _wakings({os.path.dirname(os.path.abspath(path)) for path in stamps}):
             if _settings(session)[0] != settings or any(_stamp(path) != stamp for path, stamp in stamps.items()):
                 break
+        time.sleep(_SAVE_SECONDS)
 
 
 def _wakings(folders: set[str]) -> Iterator[object]:
