@@ -25,7 +25,7 @@ from shadeloom.msl.versions import Version
 from shadeloom.passes.raw_buffers import ATOMIC_OPS
 from shadeloom.passes.rewrite import Rule, rewrite
 from shadeloom.text.intrinsics import intrinsic
-from shadeloom.types.core import BOOL, F32, U32, VOID, Kind, Pointer, Space, Type, Value, vector
+from shadeloom.types.core import BOOL, F32, U32, U64, VOID, Kind, Pointer, Space, Type, Value, vector
 
 BARRIERS: Final = (ops.CONTROL_BARRIER, ops.MEMORY_BARRIER)
 
@@ -146,7 +146,12 @@ class _Lowering:
     def _check_atomic(self, inst: Inst, address: Pointer) -> None:
         type = address.pointee
         is_float = type.kind is Kind.FLOAT
-        if type.bit_size != 32 or not type.is_scalar:
+        if type is U64 and (inst.op is ops.ATOMIC_MIN or inst.op is ops.ATOMIC_MAX):
+            refusal = self._version.report.unsupported(
+                "unsupported-op", inst.pos, f"this release cannot write {inst.op.name} of {type.name} as MSL"
+            )
+            refusal.hint("Metal has it only on some GPUs, and there it gives no result")
+        elif type.bit_size != 32 or not type.is_scalar:
             self._version.refuse("unsupported-op", inst.pos, f"{inst.op.name} of {type.name}")
         elif is_float and address.space is Space.TEXEL:
             self._version.refuse("unsupported-op", inst.pos, "atomics on textures of floats")

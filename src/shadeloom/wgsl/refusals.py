@@ -9,7 +9,7 @@ from typing import Final
 
 from shadeloom.diagnostics import Report
 from shadeloom.ir import features, ops
-from shadeloom.ir.feature_survey import refuse_features
+from shadeloom.ir.feature_survey import features_used
 from shadeloom.ir.module import Inst, Module, Stage, Variable
 from shadeloom.ir.op import Op
 from shadeloom.ir.walk import instructions
@@ -45,6 +45,11 @@ MISSING_OPS: Final[dict[Op, tuple[str, str]]] = {
     ops.QUAD_ALL: ("subgroups", "votes within a quad"),
     ops.QUAD_ANY: ("subgroups", "votes within a quad"),
 }
+_MISSING_FEATURES: Final = {
+    features.BUFFER_REFERENCES: "pointers",
+    features.ACCELERATION_STRUCTURES: "rays",
+    features.RAY_QUERIES: "rays",
+}
 _VOTES: Final = (ops.VOTE_ANY, ops.VOTE_ALL, ops.VOTE_EQUAL)
 FOREIGN_OPS: Final = (ops.FOREIGN, ops.FOREIGN_END)
 
@@ -61,8 +66,15 @@ def refuse_stage(module: Module, report: Report) -> None:
     entry = module.entry_points[0]
     if entry.stage not in STAGES:
         lacks(report, "stage", entry.function.pos, f"{entry.stage} stage")
-    else:
-        refuse_features(module, report, "WGSL", FEATURES)
+        return
+    used = {feature: pos for feature, pos in features_used(module).items() if feature not in FEATURES}
+    for feature, pos in used.items():
+        if feature in _MISSING_FEATURES:
+            lacks(report, _MISSING_FEATURES[feature], pos, feature)
+        else:
+            not_translated(report, "unsupported-feature", pos, feature)
+    if used:
+        report.finish()
 
 
 def refuse_missing_features(module: Module, report: Report) -> set[str]:
