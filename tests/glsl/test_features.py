@@ -53,3 +53,25 @@ def test_an_encoded_float_keeps_its_bits(scalar):
     for bits in range(0, 1 << scalar.bit_size, 1 if scalar.bit_size == 8 else 61):
         value = decode(bits, scalar)
         assert math.isnan(value) or encode(value, scalar) == bits
+
+
+@pytest.mark.parametrize("type", ["int8_t", "uint8_t", "int16_t", "uint16_t", "int64_t", "uint64_t"])
+def test_extended_products_and_bit_fields_of_sized_integers(type):
+    is_signed, bits = type.startswith("int"), int(type.strip("uint_"))
+    least = -(1 << bits - 1) if is_signed else 0
+    shader = shadeloom.load(
+        "#version 460\n#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
+        f"#define T {type}\n"
+        f"T upper(T x, T y) {{ T high, low; {'i' if is_signed else 'u'}mulExtended(x, y, high, low); return high; }}\n"
+        + (f"T field(T x) {{ return bitfieldExtract(x, int{bits}_t(2), int{bits}_t(5)); }}\n" if bits < 64 else "")
+        + ("" if is_signed else "T carry(T x, T y) { T over; uaddCarry(x, y, over); return over; }\n"),
+        stage="comp",
+    )
+    numbers = [least + (seed >> 64 - bits) for seed in (0, 0x9E3779B97F4A7C15, 0x7FFFFFFF00000001, (1 << 64) - 1)]
+    for x in numbers:
+        if bits < 64:
+            field = x >> 2 & 31
+            assert shader.function("field")(x) == (field - 32 if is_signed and field > 15 else field)
+        for y in numbers:
+            assert shader.function("upper")(x, y) == x * y >> bits
+            assert is_signed or shader.function("carry")(x, y) == x + y >> bits

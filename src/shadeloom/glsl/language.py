@@ -50,6 +50,10 @@ class Language:
     def allows(self, gate: Gate) -> bool:
         return self._in_place(gate) and (self.has_version(gate) or self._opening_extension(gate) != "")
 
+    def allows_next(self, gate: Gate) -> bool:
+        """As `allows`, for the token that is yet to be read: an `#extension` line may stand right before it."""
+        return self._in_place(gate) and (self.has_version(gate) or self._opening_extension(gate, 1) != "")
+
     def allows_quietly(self, gate: Gate) -> bool:
         """Whether `require` would have nothing to do, so that a hot path need not word its argument."""
         return not gate.dialect and self._in_place(gate) and self.has_version(gate)
@@ -106,6 +110,10 @@ class Language:
     def enabled(self, extension: str) -> bool:
         return self._behaviour(extension) != "disable"
 
+    def asks_for(self, extension: str) -> bool:
+        """Whether it is enabled in earnest, so that its restrictions hold too. `all : warn` does not count."""
+        return self._behaviour(extension) in ("enable", "require")
+
     def _in_place(self, gate: Gate) -> bool:
         if not self.has_stage(gate):
             return False
@@ -127,24 +135,24 @@ class Language:
         else:
             self._report.warning("deprecated", pos, f"{what} is not in the core profile of {self.name}")
 
-    def _behaviour(self, extension: str) -> str:
-        """The latest `#extension` line above the place being read decides."""
+    def _behaviour(self, extension: str, ahead: int = 0) -> str:
+        """The latest `#extension` line above the last token read, or one that far `ahead` of it, decides."""
         changes = self._extensions.get(extension)
         if changes is None:
             return "disable"
         low, high = 0, len(changes)
         while low < high:
             middle = (low + high) // 2
-            if changes[middle][0] < max(self._cursor.index, 1):
+            if changes[middle][0] < max(self._cursor.index + ahead, 1):
                 low = middle + 1
             else:
                 high = middle
         return changes[low - 1][1] if low else "disable"
 
-    def _opening_extension(self, gate: Gate) -> str:
+    def _opening_extension(self, gate: Gate, ahead: int = 0) -> str:
         if self._extensions:
             for extension, lowest in gate.extensions:
-                if self.version >= lowest and self.enabled(extension):
+                if self.version >= lowest and self._behaviour(extension, ahead) != "disable":
                     return extension
         return ""
 

@@ -102,7 +102,8 @@ class Unit:
         if self.is_contextual(keyword):
             is_name = token.text in self.scopes.visible or self.cursor.peek(1).kind == tk.LPAREN
             return None if is_name else keyword
-        return keyword if self.language.allows(keyword.gate) or self.language.has_version(keyword.reserved) else None
+        is_keyword = self.language.allows_next(keyword.gate) or self.language.has_version(keyword.reserved)
+        return keyword if is_keyword else None
 
     def is_contextual(self, keyword: Keyword) -> bool:
         """Under `auto`, `sampler` or `texture2D` may be Vulkan's type or a name in a shader for OpenGL."""

@@ -57,12 +57,12 @@ def frexp(b: Builder, overload: Overload, args: list[Value], stage: Stage) -> Va
 
 def add_carry(b: Builder, overload: Overload, args: list[Value], stage: Stage) -> Value | None:
     total = b.binary(ops.ADD, args[0], args[1])
-    b.store(args[2], b.convert(b.compare(ops.LT, total, args[0]), U32))
+    b.store(args[2], b.convert(b.compare(ops.LT, total, args[0]), total.type.scalar))
     return total
 
 
 def sub_borrow(b: Builder, overload: Overload, args: list[Value], stage: Stage) -> Value | None:
-    b.store(args[2], b.convert(b.compare(ops.LT, args[0], args[1]), U32))
+    b.store(args[2], b.convert(b.compare(ops.LT, args[0], args[1]), overload.result.scalar))
     return b.binary(ops.SUB, args[0], args[1])
 
 

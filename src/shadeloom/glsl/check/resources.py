@@ -41,6 +41,9 @@ def bind(unit: Unit, pos: int, qualifiers: Qualifiers, name: str, symbol: Variab
     decorations.set = qualifiers.number("set")
     decorations.binding = qualifiers.number("binding")
     if decorations.binding == UNSET and not unit.language.opengl and not qualifiers.layout_is_doubtful:
+        if unit.language.asks_for("GL_EXT_descriptor_heap"):
+            unit.report.warning("binding", pos, f"'{name}' is in no heap and has no binding, so it gets a free one")
+            return
         error = unit.error("binding", pos, f"'{name}' needs a binding in GLSL for Vulkan")
         error.hint("add `layout(binding = ...)`, or let the environment 'auto' assign one")
 
@@ -80,7 +83,9 @@ def _is_all_opaque(type: Type, seen: set[Type]) -> bool:
 def _declare_image(unit: Unit, qualifiers: Qualifiers, symbol: VariableSymbol, image: Texture) -> None:
     if image.is_subpass:
         index = symbol.decorated().input_attachment_index = qualifiers.number("input_attachment_index")
-        if unit.language.require(_SUBPASS_INPUTS, symbol.pos, "a subpass input"):
+        if unit.language.asks_for("GL_EXT_shader_tile_image"):
+            unit.error("type-mismatch", symbol.pos, "a shader with tile images cannot have subpass inputs")
+        elif unit.language.require(_SUBPASS_INPUTS, symbol.pos, "a subpass input"):
             if index == UNSET and not qualifiers.layout_is_doubtful:
                 unit.error("layout", symbol.pos, "a subpass input needs `layout(input_attachment_index = ...)`")
         return

@@ -45,7 +45,16 @@ from shadeloom.types.core import (
     Type,
     without_arrays,
 )
-from shadeloom.types.decorations import INVARIANT, MEMORY_FLAGS, NONUNIFORM, READONLY, RESTRICT, UNSET, WRITEONLY
+from shadeloom.types.decorations import (
+    INVARIANT,
+    MEMORY_FLAGS,
+    NONPRIVATE,
+    NONUNIFORM,
+    READONLY,
+    RESTRICT,
+    UNSET,
+    WRITEONLY,
+)
 
 _COMPUTED_CONSTANTS: Final = gate("420 ARB_shading_language_420pack")
 _COMPUTED_GLOBALS: Final = gate("110 EXT_shader_non_constant_global_initializers")
@@ -244,6 +253,8 @@ def _apply_qualifiers(unit: Unit, qualifiers: Qualifiers, symbol: VariableSymbol
     wrong = 0 if takes_memory_flags(symbol.type) else MEMORY_FLAGS
     if storage is Storage.SHARED and wrong:
         wrong = READONLY | WRITEONLY | RESTRICT
+    elif storage is Storage.UNIFORM and symbol.type.contains_opaque:
+        wrong &= ~NONPRIVATE
     if not is_stage_variable:
         wrong |= INTERPOLATION_FLAGS | AUXILIARY_FLAGS | RATE_FLAGS | INVARIANT
     if storage is not Storage.IN and (storage is not Storage.NONE or symbol.is_const):

@@ -27,7 +27,7 @@ _STAGES: Final = {
     Stage.TESE: gate("400 320es ARB_tessellation_shader@150 EXT_tessellation_shader@310 OES_tessellation_shader@310"),
     Stage.COMP: gate("430 310es ARB_compute_shader"),
     **dict.fromkeys([Stage.TASK, Stage.MESH], gate("EXT_mesh_shader@320 vulkan")),
-    **dict.fromkeys(RAY_STAGES, gate("EXT_ray_tracing@460 vulkan")),
+    **dict.fromkeys(RAY_STAGES, gate("EXT_ray_tracing@460 EXT_ray_query@460 vulkan")),
 }
 _MAX_CLIP_AND_CULL_DISTANCES: Final = 8
 
@@ -63,7 +63,7 @@ def finish_unit(unit: Unit, entry: str, start: int, is_library: bool) -> Functio
     if unit.language.is_extended:
         from shadeloom.glsl.extended.declarations import check_whole_unit
 
-        check_whole_unit(unit)
+        check_whole_unit(unit, start)
     _check_push_constants(unit)
     done: set[FunctionSymbol] = set()
     if main is not None:

@@ -170,6 +170,8 @@ def _ordering_problem(op: Op, scopes: list[int], storages: list[int], all_semant
         (op is ops.ATOMIC_STORE and semantics & _ACQUIRING, "cannot acquire"),
         (op is ops.ATOMIC_LOAD and semantics & _RELEASING, "cannot release"),
         (op is ops.MEMORY_BARRIER and not semantics & _ORDERINGS, "must acquire or release"),
+        (op is ops.BARRIER_ARRIVE and storages[0] and semantics & _ORDERINGS != ops.RELEASE, "takes only release"),
+        (op is ops.BARRIER_WAIT and storages[0] and semantics & _ORDERINGS != ops.ACQUIRE, "takes only acquire"),
         (is_barrier and semantics and not storages[0], "needs storage semantics, to say which memory it orders"),
         (is_barrier and semantics & ops.VOLATILE_ATOMIC, "cannot be volatile"),
         (len(all_semantics) > 1 and unequal & _RELEASING, "cannot release when the values differ"),
@@ -192,6 +194,10 @@ def call_generic(unit: Unit, name: Token, args: list[Expr]) -> Expr | None:
         return _load_or_store(unit, name, args)
     if name.text == "coopMatMulAdd" and unit.language.enabled("GL_KHR_cooperative_matrix"):
         return _multiply_add(unit, name, args)
+    if name.text == "saturatedConvertEXT" and len(args) == 2:
+        target, source = args[0].type, args[1].type
+        if isinstance(target, CooperativeMatrix) and isinstance(source, CooperativeMatrix):
+            return _saturate_matrix(unit, name, args, target, source)
     if len(args) == 1 and isinstance(args[0].type, CooperativeMatrix):
         return _bitcast_matrix(unit, name, args[0], args[0].type)
     if any(arg.type.is_vector and arg.type.rows > 4 for arg in args):
@@ -260,6 +266,15 @@ def _bitcast_matrix(unit: Unit, name: Token, arg: Expr, type: CooperativeMatrix)
         is_bitcast = overload.op is ops.BITCAST and overload.result.is_scalar
         if is_bitcast and overload.params == [type.element] and unit.language.allows(overload.gate):
             return call_of_op(name, ops.COOPERATIVE_BITCAST, cooperative_matrix(overload.result, type.shape), [arg])
+    return None
+
+
+def _saturate_matrix(
+    unit: Unit, name: Token, args: list[Expr], target: CooperativeMatrix, source: CooperativeMatrix
+) -> Expr | None:
+    for overload in all_overloads(name.text):
+        if overload.params == [target.element, source.element] and target.shape == source.shape:
+            return call_builtin(unit, overload.with_types(VOID, [target, source], overload.gate), name.pos, args)
     return None
 
 

@@ -11,6 +11,7 @@ from shadeloom.glsl.extended.numbers import require_arithmetic
 from shadeloom.glsl.qualifiers import Qualifiers, Storage
 from shadeloom.glsl.symbols import OUTER, RUNTIME_SIZED, VariableSymbol
 from shadeloom.glsl.unit import Unit
+from shadeloom.ir.module import Stage
 from shadeloom.preprocess.tokens import Token
 from shadeloom.types.constants import Constant
 from shadeloom.types.core import (
@@ -27,6 +28,7 @@ from shadeloom.types.core import (
     without_arrays,
 )
 from shadeloom.types.decorations import IN_HEAP, UNSET
+from shadeloom.types.opaque import ATTACHMENTS
 
 # The storages whose locations count together, each with what has such a location.
 _LOCATED: Final = {
@@ -80,8 +82,10 @@ def place_in_heap(unit: Unit, qualifiers: Qualifiers, symbol: VariableSymbol) ->
     symbol.extend(OUTER, RUNTIME_SIZED)
 
 
-def check_whole_unit(unit: Unit) -> None:
+def check_whole_unit(unit: Unit, start: int) -> None:
+    """`start` is where to report what has no place."""
     _check_locations(unit)
+    _check_attachments(unit)
     for what, symbols in {
         "shader record": [each for each in unit.globals if each.block is not None and each.block.is_shader_record],
         "task payload": [each for each in unit.globals if each.storage is Storage.TASK_PAYLOAD],
@@ -93,7 +97,7 @@ def check_whole_unit(unit: Unit) -> None:
         if (symbol.block is None) != (shared[0].block is None):
             unit.error("interface", symbol.pos, "either all shared variables are in blocks, or none is")
             break
-    _check_settings(unit)
+    _check_settings(unit, start)
 
 
 def _check_locations(unit: Unit) -> None:
@@ -111,7 +115,21 @@ def _check_locations(unit: Unit) -> None:
                 break
 
 
-def _check_settings(unit: Unit) -> None:
+def _check_attachments(unit: Unit) -> None:
+    """A tile image and the output at its location are one attachment, and so hold one kind of number."""
+    outputs = [each for each in unit.globals if each.storage is Storage.OUT and not each.is_builtin]
+    output_at = {each.decorated().location: each for each in outputs if each.decorated().location != UNSET}
+    for symbol in unit.globals:
+        output = output_at.get(symbol.decorated().location) if symbol.storage is Storage.TILE_IMAGE else None
+        attachment = without_arrays(symbol.type)
+        if output is not None and attachment in ATTACHMENTS:
+            written = without_arrays(output.type)
+            if written.is_numeric and written.kind is not ATTACHMENTS[attachment].kind:
+                error = unit.error("location", symbol.pos, f"'{attachment.name}' does not suit the output there")
+                error.note(output.pos, f"which is '{written.name}'")
+
+
+def _check_settings(unit: Unit, start: int) -> None:
     settings = unit.settings
     primitive = settings.get((Storage.OUT, "primitive"))
     for builtin, wanted in _INDICES.items():
@@ -123,6 +141,10 @@ def _check_settings(unit: Unit) -> None:
         if not unit.language.enabled("GL_ARB_post_depth_coverage"):
             unit.error("layout", coverage.pos, "'post_depth_coverage' needs 'early_fragment_tests'")
     derivatives = settings.get((Storage.IN, "derivatives"))
+    if derivatives is None and unit.stage in (Stage.COMP, Stage.TASK, Stage.MESH):
+        if unit.language.asks_for("GL_KHR_compute_shader_derivatives"):
+            error = unit.error("layout", start, "derivatives in this stage need to know how invocations are grouped")
+            error.hint("add `layout(derivative_group_quadsKHR) in;` or `layout(derivative_group_linearKHR) in;`")
     sizes = workgroup_size(unit) if derivatives is not None else []
     numbers = [size.integer for size in sizes if isinstance(size, Constant)]
     if derivatives is not None and len(numbers) == 3:

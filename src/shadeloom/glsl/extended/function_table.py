@@ -136,14 +136,18 @@ findLSB             i$gen (u$gen) = find_lsb via:bits_in_words for:8,16,64
 findMSB             i$gen (i$gen) = find_msb via:bits_in_words for:8,16,64
 findMSB             i$gen (u$gen) = find_msb via:bits_in_words for:8,16,64
 bitfieldReverse     $gen ($gen) = via:reverse_in_words for:sized_ints,sized_uints
+bitfieldExtract     i$gen (i$gen, i$vec1, i$vec1) = bitfield_extract via:field_in_word for:8,16
+bitfieldExtract     u$gen (u$gen, i$vec1, i$vec1) = bitfield_extract via:field_in_word for:8,16
+bitfieldInsert      i$gen (i$gen, i$gen, i$vec1, i$vec1) = bitfield_insert via:field_in_word for:8,16
+bitfieldInsert      u$gen (u$gen, u$gen, i$vec1, i$vec1) = bitfield_insert via:field_in_word for:8,16
+uaddCarry           $gen ($gen, $gen, out $gen) = via:add_carry for:sized_uints
+usubBorrow          $gen ($gen, $gen, out $gen) = via:sub_borrow for:sized_uints
+umulExtended        void ($gen, $gen, out $gen, out $gen) = via:mul_in_halves for:sized_uints
+imulExtended        void ($gen, $gen, out $gen, out $gen) = via:mul_in_halves for:sized_ints
 doubleBitsToInt64   i64gen (genD) = bitcast
 doubleBitsToUint64  u64gen (genD) = bitcast
 int64BitsToDouble   genD (i64gen) = bitcast
 uint64BitsToDouble  genD (u64gen) = bitcast
-packInt2x32         int64_t (ivec2) = bitcast
-packUint2x32        uint64_t (uvec2) = bitcast
-unpackInt2x32       ivec2 (int64_t) = bitcast
-unpackUint2x32      uvec2 (uint64_t) = bitcast
 packInt2x16         int (i16vec2) = bitcast
 packUint2x16        uint (u16vec2) = bitcast
 packInt4x16         int64_t (i16vec4) = bitcast
@@ -162,6 +166,11 @@ unpack8             $8vec4 ($vec1) = bitcast for:i,u
 unpack16            $16vec2 ($vec1) = bitcast for:i,u
 unpack16            $16vec4 ($64vec1) = bitcast for:i,u
 unpack32            $vec2 ($64vec1) = bitcast for:i,u
+[%sized ARB_shader_ballot]
+packInt2x32         int64_t (ivec2) = bitcast
+packUint2x32        uint64_t (uvec2) = bitcast
+unpackInt2x32       ivec2 (int64_t) = bitcast
+unpackUint2x32      uvec2 (uint64_t) = bitcast
 
 # Floats in other formats.
 [EXT_bfloat16]
@@ -286,16 +295,14 @@ readFirstInvocationARB  $gen ($gen) = subgroup_broadcast_first for:f,i,u
 
 # Atomics and barriers.
 [EXT_shader_atomic_int64]
-atomicAdd       $vec1 (ref $vec1, $vec1, ordering?) = atomic_add for:i64,u64
-atomicMin       $vec1 (ref $vec1, $vec1, ordering?) = atomic_min for:i64,u64
-atomicMax       $vec1 (ref $vec1, $vec1, ordering?) = atomic_max for:i64,u64
-atomicAnd       $vec1 (ref $vec1, $vec1, ordering?) = atomic_and for:i64,u64
-atomicOr        $vec1 (ref $vec1, $vec1, ordering?) = atomic_or for:i64,u64
-atomicXor       $vec1 (ref $vec1, $vec1, ordering?) = atomic_xor for:i64,u64
-atomicExchange  $vec1 (ref $vec1, $vec1, ordering?) = atomic_exchange for:i64,u64
-atomicCompSwap  $vec1 (ref $vec1, $vec1, $vec1, ordering?) = atomic_compare_exchange for:i64,u64
-atomicLoad      $vec1 (ref $vec1, ordering) = atomic_load for:i64,u64
-atomicStore     void (ref $vec1, $vec1, ordering) = atomic_store for:i64,u64
+atomicAdd       $vec1 (ref $vec1, $vec1) = atomic_add for:i64,u64
+atomicMin       $vec1 (ref $vec1, $vec1) = atomic_min for:i64,u64
+atomicMax       $vec1 (ref $vec1, $vec1) = atomic_max for:i64,u64
+atomicAnd       $vec1 (ref $vec1, $vec1) = atomic_and for:i64,u64
+atomicOr        $vec1 (ref $vec1, $vec1) = atomic_or for:i64,u64
+atomicXor       $vec1 (ref $vec1, $vec1) = atomic_xor for:i64,u64
+atomicExchange  $vec1 (ref $vec1, $vec1) = atomic_exchange for:i64,u64
+atomicCompSwap  $vec1 (ref $vec1, $vec1, $vec1) = atomic_compare_exchange for:i64,u64
 [EXT_shader_atomic_float]
 atomicAdd            $vec1 (ref $vec1, $vec1, ordering?) = atomic_add for:f,d
 atomicExchange       $vec1 (ref $vec1, $vec1, ordering?) = atomic_exchange for:f,d
@@ -315,16 +322,16 @@ atomicMax       $vec1 (ref $vec1, $vec1, ordering?) = atomic_max for:floats
 imageAtomicMin  float (ref image{all}, float, ordering?) = atomic_min
 imageAtomicMax  float (ref image{all}, float, ordering?) = atomic_max
 [KHR_memory_scope_semantics]
-atomicAdd            $vec1 (ref $vec1, $vec1, ordering) = atomic_add highp for:i,u
-atomicMin            $vec1 (ref $vec1, $vec1, ordering) = atomic_min highp for:i,u
-atomicMax            $vec1 (ref $vec1, $vec1, ordering) = atomic_max highp for:i,u
-atomicAnd            $vec1 (ref $vec1, $vec1, ordering) = atomic_and highp for:i,u
-atomicOr             $vec1 (ref $vec1, $vec1, ordering) = atomic_or highp for:i,u
-atomicXor            $vec1 (ref $vec1, $vec1, ordering) = atomic_xor highp for:i,u
-atomicExchange       $vec1 (ref $vec1, $vec1, ordering) = atomic_exchange highp for:i,u
-atomicCompSwap       $vec1 (ref $vec1, $vec1, $vec1, ordering) = atomic_compare_exchange highp for:i,u
-atomicLoad           $vec1 (ref $vec1, ordering) = atomic_load highp for:i,u
-atomicStore          void (ref $vec1, $vec1, ordering) = atomic_store for:i,u
+atomicAdd            $vec1 (ref $vec1, $vec1, ordering) = atomic_add highp for:i,u,i64,u64
+atomicMin            $vec1 (ref $vec1, $vec1, ordering) = atomic_min highp for:i,u,i64,u64
+atomicMax            $vec1 (ref $vec1, $vec1, ordering) = atomic_max highp for:i,u,i64,u64
+atomicAnd            $vec1 (ref $vec1, $vec1, ordering) = atomic_and highp for:i,u,i64,u64
+atomicOr             $vec1 (ref $vec1, $vec1, ordering) = atomic_or highp for:i,u,i64,u64
+atomicXor            $vec1 (ref $vec1, $vec1, ordering) = atomic_xor highp for:i,u,i64,u64
+atomicExchange       $vec1 (ref $vec1, $vec1, ordering) = atomic_exchange highp for:i,u,i64,u64
+atomicCompSwap       $vec1 (ref $vec1, $vec1, $vec1, ordering) = atomic_compare_exchange highp for:i,u,i64,u64
+atomicLoad           $vec1 (ref $vec1, ordering) = atomic_load highp for:i,u,i64,u64
+atomicStore          void (ref $vec1, $vec1, ordering) = atomic_store for:i,u,i64,u64
 imageAtomicAdd       gscalar (ref nimage{all}, gscalar, ordering) = atomic_add highp
 imageAtomicMin       gscalar (ref nimage{all}, gscalar, ordering) = atomic_min highp
 imageAtomicMax       gscalar (ref nimage{all}, gscalar, ordering) = atomic_max highp

@@ -20,6 +20,8 @@ _RECIPES: Final[dict[str, Recipe]] = {
     **RECIPES,
     "bits_in_words": recipes.bits_in_words,
     "reverse_in_words": recipes.reverse_in_words,
+    "field_in_word": recipes.field_in_word,
+    "mul_in_halves": recipes.mul_in_halves,
     "packed_ballot": recipes.packed_ballot,
     "saturate": recipes.saturate,
     "ordered": recipes.ordered,

@@ -54,13 +54,53 @@ def reverse_in_words(b: Builder, overload: Overload, args: list[Value], stage: S
     return b.convert(b.binary(ops.BIT_OR, b.binary(ops.SHL, high, _filled(high, 32)), low), type.scalar)
 
 
+def field_in_word(b: Builder, overload: Overload, args: list[Value], stage: Stage) -> Value | None:
+    """Extract or insert bits of 8- or 16-bit integers. Vulkan does that only in 32-bit ones."""
+    type = overload.result
+    word = I32 if type.kind is Kind.INT else U32
+    operands = [b.convert(arg, word) for arg in args[:-2]] + [b.convert(arg, I32) for arg in args[-2:]]
+    return b.convert(b.emit(overload.main_op, with_scalar(type, word), operands), type.scalar)
+
+
+def mul_in_halves(b: Builder, overload: Overload, args: list[Value], stage: Stage) -> Value | None:
+    """The upper and the lower half of a product. Few targets have an op for the upper one at these widths."""
+    x, y = args[:2]
+    type = x.type
+    if type.bit_size == 64:
+        high = _upper_product(b, x, y)
+    else:
+        word = I32 if type.kind is Kind.INT else U32
+        product = b.binary(ops.MUL, b.convert(x, word), b.convert(y, word))
+        high = b.convert(b.binary(ops.SHR, product, _filled(product, type.bit_size)), type.scalar)
+    b.store(args[2], high)
+    b.store(args[3], b.binary(ops.MUL, x, y))
+    return None
+
+
+def _upper_product(b: Builder, x: Value, y: Value) -> Value:
+    """Long multiplication of 64-bit integers, with digits of 32 bits."""
+    x_low, x_high, y_low, y_high = (b.convert(word, U64) for word in (*_words(b, x), *_words(b, y)))
+    digit, mask = _filled(x_low, 32), _filled(x_low, 0xFFFFFFFF)
+    carry = b.binary(ops.SHR, b.binary(ops.MUL, x_low, y_low), digit)
+    first = b.binary(ops.ADD, b.binary(ops.MUL, x_high, y_low), carry)
+    second = b.binary(ops.ADD, b.binary(ops.MUL, x_low, y_high), b.binary(ops.BIT_AND, first, mask))
+    carries = b.binary(ops.ADD, b.binary(ops.SHR, first, digit), b.binary(ops.SHR, second, digit))
+    high = b.convert(b.binary(ops.ADD, b.binary(ops.MUL, x_high, y_high), carries), x.type.scalar)
+    if x.type.kind is Kind.INT:  # a negative factor was taken for 2^64 more than it is
+        for factor, other in ((x, y), (y, x)):
+            sign = b.binary(ops.SHR, factor, _filled(factor, 63))
+            high = b.binary(ops.SUB, high, b.binary(ops.BIT_AND, sign, other))
+    return high
+
+
 def packed_ballot(b: Builder, overload: Overload, args: list[Value], stage: Stage) -> Value | None:
     ballot = b.emit(overload.main_op, vector(U32, 4), args)
     return b.emit(ops.BITCAST, U64, [b.slice(ballot, 0, 2)])
 
 
 def saturate(b: Builder, overload: Overload, args: list[Value], stage: Stage) -> Value | None:
-    narrow = b.add(ops.CONVERT, overload.params[0], [args[1]])
+    type = overload.params[0]
+    narrow = b.add(ops.CONVERT if type.components else ops.COOPERATIVE_CONVERT, type, [args[1]])
     narrow.foreign = (Foreign("SaturatedToLargestFloat8NormalConversionEXT", []),)
     b.store(args[0], narrow)
     return None

@@ -129,19 +129,39 @@ def construct_with_reference(unit: Unit, type: Type, pos: int, args: list[Expr])
 
 
 def _constant_address(expr: Expr) -> Literal | None:
-    """No reference is a constant, but one that was made from a constant can be turned back into that."""
+    """No reference is a constant, but one that was made from constants can be turned back into one.
+
+    That makes `uint64_t(Block(0ul) + 1)` the size of a block.
+    """
+    offset = 0
     while isinstance(expr.type, Reference):
         if isinstance(expr, Unary) and expr.op is ops.BITCAST:
             expr = expr.first
-        elif (
-            isinstance(expr, Conditional)
-            and isinstance(expr.condition, Literal)
-            and isinstance(expr.condition.value, Constant)
-        ):
-            expr = expr.if_true if expr.condition.value.integer else expr.if_false
+        elif isinstance(expr, Conditional) and (holds := _known(expr.condition)) is not None:
+            expr = expr.if_true if holds else expr.if_false
+        elif isinstance(expr, Binary):
+            base, step = (expr.first, expr.second) if expr.second.type is U64 else (expr.second, expr.first)
+            distance = _known(step)
+            if distance is None:
+                return None
+            offset += distance if expr.op is ops.ADD else -distance
+            expr = base
         else:
             return None
-    return expr if isinstance(expr, Literal) else None
+    if not offset:
+        return expr if isinstance(expr, Literal) else None
+    start = _known(expr)
+    return None if start is None else _address(start + offset, expr.pos)
+
+
+def _known(expr: Expr) -> int | None:
+    """The value of a scalar that is a plain constant."""
+    value = expr.value if isinstance(expr, Literal) else None
+    return value.integer if isinstance(value, Constant) and value.type.is_scalar else None
+
+
+def _address(number: int, pos: int) -> Literal:
+    return Literal(constant(U64, number % (1 << 64)), pos)
 
 
 def index_reference(unit: Unit, pos: int, base: Expr, index: Expr) -> Expr:
@@ -157,7 +177,10 @@ def byte_offset(unit: Unit, pos: int, reference: Type, count: Expr) -> Expr:
     if not size:
         return Invalid(pos)
     wide = with_components(unit, with_components(unit, count, I64), U64)
-    return Binary(ops.MUL, U64, pos, NO_PRECISION, wide, Literal(constant(U64, size), pos))
+    known = _known(wide)
+    if known is not None:
+        return _address(known * size, pos)
+    return Binary(ops.MUL, U64, pos, NO_PRECISION, wide, _address(size, pos))
 
 
 def difference(unit: Unit, pos: int, left: Expr, right: Expr) -> Expr:

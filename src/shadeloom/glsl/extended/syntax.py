@@ -9,7 +9,7 @@ from shadeloom.glsl.check.constructors import has_invalid
 from shadeloom.glsl.check.conversions import constant_integer, convert, read
 from shadeloom.glsl.extended.calls import call_of_op
 from shadeloom.glsl.features import gate
-from shadeloom.glsl.parse.expressions import assignment, type_name, type_parameter
+from shadeloom.glsl.parse.expressions import assignment, parenthesized, type_name, type_parameter
 from shadeloom.glsl.tree import Evaluate, Expr, Invalid, Jump, Literal, Stmt
 from shadeloom.glsl.unit import Unit
 from shadeloom.ir import ops
@@ -104,7 +104,10 @@ def debug_printf(unit: Unit, name: Token) -> Expr:
     """The arguments of `debugPrintfEXT`, the one place where GLSL has a string."""
     cursor = unit.cursor
     opener = cursor.open(tk.LPAREN, "'('")
-    format = _ESCAPE.sub(_unescape, cursor.advance().text[1:-1]).partition("\0")[0]
+    string = cursor.advance()
+    if "x" in _ESCAPE.findall(string.text):
+        unit.error("syntax", string.pos, "in a string, '\\x' needs a hexadecimal digit after it")
+    format = _ESCAPE.sub(_unescape, string.text[1:-1]).partition("\0")[0]
     args: list[Expr] = []
     while cursor.accept(tk.COMMA):
         arg = read(unit, assignment(unit))
@@ -150,9 +153,11 @@ def function_attributes(unit: Unit) -> list[Token]:
     cursor = unit.cursor
     cursor.advance()
     cursor.advance()
-    names = [cursor.expect(tk.IDENT, "an attribute")]
-    while cursor.accept(tk.COMMA):
+    names: list[Token] = []
+    while not names or cursor.accept(tk.COMMA):
         names.append(cursor.expect(tk.IDENT, "an attribute"))
+        if cursor.token.kind == tk.LPAREN:
+            parenthesized(unit)  # no attribute of a function has a use for an argument
     cursor.expect(tk.RBRACKET, "']]'")
     cursor.expect(tk.RBRACKET, "']]'")
     for name in names:

@@ -67,6 +67,9 @@ class Declarations(Types):
         """The id of the scalar or vector that has this number in every component."""
         return self.value_id(constant(type, number))
 
+    def null_id(self, type: Type) -> int:
+        return self._unique_value(opcodes.CONSTANT_NULL, type, [])
+
     def _scalar_by_words(self, type: Type, number: Number) -> int:
         if type is BOOL:
             return self._unique_value(opcodes.CONSTANT_TRUE if number else opcodes.CONSTANT_FALSE, type, [])
@@ -82,7 +85,7 @@ class Declarations(Types):
         if found is not None:
             return found
         if value.is_null:
-            return self._unique_value(opcodes.CONSTANT_NULL, type, [])
+            return self.null_id(type)
         if isinstance(type, Matrix):
             parts = [self._composite_id(value.part(column)) for column in range(type.columns)]
         else:

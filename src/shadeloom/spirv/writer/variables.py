@@ -19,6 +19,7 @@ from shadeloom.spirv.writer.binary import Binary
 from shadeloom.spirv.writer.built_ins import declare_built_in
 from shadeloom.spirv.writer.declarations import Declarations
 from shadeloom.spirv.writer.source import Lines
+from shadeloom.types.constants import Constant
 from shadeloom.types.core import (
     BUFFER_SPACES,
     HAS_64_BITS,
@@ -66,8 +67,11 @@ def _declare(declarations: Declarations, variable: Variable, lines: Lines | None
     binary = declarations.binary
     variable.mark = binary.new_id()
     operands = [declarations.type_id(variable.type), variable.mark, declarations.storage_class(variable.space)]
-    if variable.initializer is not None:
-        operands.append(declarations.value_id(variable.initializer))
+    start = variable.initializer
+    if variable.space is Space.WORKGROUP and isinstance(start, Constant) and not any(start.numbers) and not start.items:
+        operands.append(declarations.null_id(start.type))  # Vulkan takes no other spelling of zero there
+    elif start is not None:
+        operands.append(declarations.value_id(start))
     if lines is not None:
         lines.put(binary.globals, variable.pos)
     binary.put(binary.globals, opcodes.VARIABLE, operands)
