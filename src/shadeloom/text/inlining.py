@@ -92,11 +92,10 @@ class Inlining:
         """A user in a loop that the instruction is outside of sees the writes of that whole loop."""
         survey = self._survey
         end = 0
-        owner = survey.owner.get(survey.region[user])
-        while owner is not None and survey.order[owner] > survey.order[inst]:
-            if owner.op is ops.LOOP:
-                end = survey.end[owner] + 1
-            owner = survey.owner.get(survey.region[owner])
+        loop = survey.loop_around.get(user)
+        while loop is not None and survey.order[loop] > survey.order[inst]:
+            end = survey.end[loop] + 1
+            loop = survey.loop_around.get(loop)
         return end
 
     def _can_move(self, inst: Inst, site: _Site) -> bool:

@@ -16,6 +16,7 @@ from shadeloom.types.core import Type, Value
 
 INDENT: Final = "    "
 
+_DEEPEST_INDENT: Final = 32  # blocks; without an end to it, the text would grow with the square of the nesting
 _JUMPS: Final = {ops.BREAK: "break", ops.CONTINUE: "continue", ops.DISCARD: "discard"}
 _COMPOUND_SYMBOLS: Final = ("+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>")
 _OPPOSITES: Final = {ops.EQ: "!=", ops.NE: "==", ops.LT: ">=", ops.LE: ">", ops.GT: "<=", ops.GE: "<"}
@@ -27,6 +28,8 @@ def indented(lines: list[str]) -> list[str]:
 
 class Printer(ExpressionPrinter):
     """Each method for a statement returns its lines, not yet indented."""
+
+    _depth: int = 0
 
     @abstractmethod
     def declaration(self, inst: Inst, type: Type, initializer: Expr | None, is_mutable: bool) -> str:
@@ -42,8 +45,16 @@ class Printer(ExpressionPrinter):
         return self.block(body.statements)
 
     def block(self, statements: list[Statement]) -> list[str]:
+        lines: list[str] = []
+        self._depth += 1
         with self.names.scope():
-            return indented([line for statement in statements for line in self.statement(statement)])
+            for statement in statements:
+                lines.extend(self.statement(statement))
+        self._depth -= 1
+        return self._indented(lines)
+
+    def _indented(self, lines: list[str]) -> list[str]:
+        return indented(lines) if self._depth < _DEEPEST_INDENT else lines
 
     def statement(self, statement: Statement) -> list[str]:
         inst = statement.inst
@@ -147,7 +158,7 @@ class Printer(ExpressionPrinter):
                 lines[-1] += " {"
                 body.append("}")
             lines += body
-        return [f"switch ({self.selector(selector)}) {{", *indented(lines), "}"]
+        return [f"switch ({self.selector(selector)}) {{", *self._indented(lines), "}"]
 
     def selector(self, value: Value) -> Expr:
         return self.expression(value)

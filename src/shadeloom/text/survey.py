@@ -63,6 +63,7 @@ class Survey:
         self.end: dict[Inst, int] = {}
         self.region: dict[Inst, Region] = {}
         self.owner: dict[Region, Inst] = {}
+        self.loop_around: dict[Inst, Inst] = {}  # the innermost, for what is in a loop
         self.users: dict[Value, list[Inst]] = {}
         self.continued: set[Inst] = set()  # the loops that a `continue` refers to
         self._with_effects = with_effects
@@ -70,7 +71,7 @@ class Survey:
         self._wild_writes: list[int] = []  # may change any global
         self._events: list[int] = []  # writes and exits
         self._touches: list[int] = []  # those, and reads of what can change
-        self._visit(function.body)
+        self._visit(function.body, None)
 
     def has_effects(self, inst: Inst) -> bool:
         """Of an instruction without regions."""
@@ -89,11 +90,13 @@ class Survey:
     def is_touched(self, after: int, before: int) -> bool:
         return _any(self._touches, after, before)
 
-    def _visit(self, region: Region) -> None:
+    def _visit(self, region: Region, loop: Inst | None) -> None:
         for inst in region.insts:
             number = self.order[inst] = len(self.insts)
             self.insts.append(inst)
             self.region[inst] = region
+            if loop is not None:
+                self.loop_around[inst] = loop
             for arg in inst.args:
                 if isinstance(arg, (Inst, Parameter)):
                     users = self.users.get(arg)
@@ -107,7 +110,7 @@ class Survey:
                 self._note_effects(inst, number)
             for inner in inst.regions:
                 self.owner[inner] = inst
-                self._visit(inner)
+                self._visit(inner, inst if inst.op is ops.LOOP else loop)
             self.end[inst] = len(self.insts) - 1
 
     def _note_effects(self, inst: Inst, number: int) -> None:
