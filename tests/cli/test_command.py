@@ -31,6 +31,13 @@ def test_fast_math_takes_stages_but_no_file(run, flag):
     assert "y = 0.0;" not in run("compile -t glsl -O --fast-math vert a.frag")[1]
 
 
+def test_stats_add_up(run):
+    Path("a.frag").write_text("#version 330\nin float x;\nout float y;\nvoid main() { y = x * 3.0; }")
+    heading, *rows = run("compile a.frag --stats")[1].splitlines()
+    assert heading == "a.frag: 3 instructions"
+    assert sum(int(row.split()[-1]) for row in rows) == 3
+
+
 def test_version(run):
     status, out, _ = run("--version")
     assert status == 0

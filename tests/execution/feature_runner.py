@@ -1,6 +1,7 @@
 """Programs that use features, and how they run on lavapipe. `features/README.md` gives what they add to the format."""
 
 import atexit
+from contextlib import closing
 from dataclasses import replace
 from functools import cache
 
@@ -45,7 +46,10 @@ def run(program, modules):
             elif variable.storage != "input":
                 job.resources[slot] = (AddressedBuffer if name == "Memory" else Buffer)(data, variable.storage)
                 slots[name] = slot
-    result = run_with_scene(job) if Scene() in job.resources.values() else lavapipe.run(job)
+    if Scene() in job.resources.values():
+        result = run_with_scene(job)
+    else:
+        result = _run_alone(job) if "mesh" in modules else lavapipe.run(job)
     buffers = {name: result.buffers[slot] for name, slot in slots.items()}
     if "Memory" in buffers:
         buffers["Memory"] = bytes(8) + buffers["Memory"][8:]
@@ -53,9 +57,19 @@ def run(program, modules):
 
 
 def run_with_scene(job):
+    return _run_in(_patient_child(), job)
+
+
+def _run_alone(job):
+    """After other jobs in its process, lavapipe has culled a primitive that the same module keeps in a new one."""
+    with closing(Child(lavapipe.environment(), seconds=300)) as child:
+        return _run_in(child, job)
+
+
+def _run_in(child, job):
     for code in job.stages.values():
         assert spirv_val.validate(code, "auto") is None
-    return _patient_child().call("tools.oracles.vulkan.pipelines:run", job)
+    return child.call("tools.oracles.vulkan.pipelines:run", job)
 
 
 @cache

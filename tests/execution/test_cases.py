@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.execution import vulkan_runner
+from tests.execution import feature_runner, vulkan_runner
 from tests.execution.programs import Program
 from tests.execution.routes import Route
 from tests.support import casefile, spirv_interface
@@ -54,9 +54,13 @@ def test_case_optimised(case, route, lavapipe, spirv_val):
 
 @casefile.parametrize(*(Path(__file__).parent / target for target in ("hlsl", "msl", "wgsl")))
 def test_spirv_confirms_the_cases_that_are_about_one_target(case, compiler, lavapipe):
+    if case.get("unconfirmed"):
+        pytest.skip(case.section("unconfirmed").text.strip())
     program = Program(case, hidden=True)
     modules = {stage: compiler.compile(source, stage, "vulkan1.1") for stage, source in program.sources.items()}
-    assert program.faults(*vulkan_runner.run(program, modules)) == []
+    # Only that runner gives a buffer an address.
+    runner = feature_runner if "buffer Memory" in program.sources.get("comp", "") else vulkan_runner
+    assert program.faults(*runner.run(program, modules)) == []
 
 
 @pytest.mark.parametrize(

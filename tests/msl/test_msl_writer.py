@@ -12,10 +12,12 @@ from pathlib import Path
 import pytest
 
 import shadeloom
-from shadeloom.ir import ops
+from shadeloom.diagnostics import Report, SourceMap
+from shadeloom.ir import Module, ops
 from shadeloom.ir.op import BY_NAME
 from shadeloom.msl import arithmetic, refusals, synchronization, textures
 from shadeloom.msl.spellings import INTERPOLATIONS, SPELLINGS
+from shadeloom.msl.versions import Version
 from shadeloom.passes.raw_buffers import ATOMIC_OPS
 from shadeloom.text.expression_printer import OPERATORS, STRUCTURAL_OPS
 from tests.support import casefile
@@ -68,7 +70,7 @@ def test_every_op_is_spelled_lowered_or_refused():
         *[BY_NAME[name] for name in f"{statements} {lowered}".split()],
         *(*OPERATORS, *STRUCTURAL_OPS, *SPELLINGS, *INTERPOLATIONS),
         *(*arithmetic.RULES, *arithmetic.POLYFILLED, *ATOMIC_OPS, *synchronization.BARRIERS),
-        *textures.Lookups(None, {}, None).rules(),
+        *textures.Lookups(Module(), {}, Version(None, Report(SourceMap()))).rules(),
         *refusals.REFUSED_OPS,
     }
     assert ops.ADD in handled

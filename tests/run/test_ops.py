@@ -18,7 +18,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 REFUSED_FEATURES = {
     *(features.BUFFER_REFERENCES, features.MESH_SHADING, features.ACCELERATION_STRUCTURES, features.RAY_TRACING),
-    *(features.RAY_QUERIES, features.CLOCKS, features.INTEGER_DOT_PRODUCTS, features.COOPERATIVE_MATRICES),
+    *(features.RAY_QUERIES, features.CLOCKS, features.COOPERATIVE_MATRICES),
     features.TILE_IMAGES,
 }
 SCALARS = {BOOLS: [BOOL], INTEGERS: [I8, I16, I32, I64, U8, U16, U32, U64], FLOATS: [F16, F32, F64]}

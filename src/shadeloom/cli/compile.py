@@ -126,6 +126,6 @@ class _Results:
 def _print_statistics(file: str, counts: dict[str, int], *, is_beside_code: bool) -> None:
     from shadeloom.diagnostics.render import printable
 
-    lines = [f"{printable(file)}: {sum(counts.values())} instructions"]
-    lines += [f"  {kind:<16}{count:>8}" for kind, count in counts.items()]
+    lines = [f"{printable(file)}: {counts['total']} instructions"]
+    lines += [f"  {kind:<16}{count:>8}" for kind, count in counts.items() if kind != "total"]
     print("\n".join(lines), file=sys.stderr if is_beside_code else sys.stdout)
