@@ -21,8 +21,14 @@ from tools.oracles import Missing, Refused
 EDITIONS = ("2018", "2021")
 
 PROFILES = {
-    "vert": "vs", "tesc": "hs", "tese": "ds", "geom": "gs", "frag": "ps",
-    "comp": "cs", "task": "as", "mesh": "ms",
+    "vert": "vs",
+    "tesc": "hs",
+    "tese": "ds",
+    "geom": "gs",
+    "frag": "ps",
+    "comp": "cs",
+    "task": "as",
+    "mesh": "ms",
 }
 _UTF8 = 65001
 # The class and the interface of each object, from dxcapi.h.
