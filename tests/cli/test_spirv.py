@@ -82,7 +82,7 @@ def test_constants_and_strip(run):
 @pytest.mark.parametrize(
     ("command", "status", "message"),
     [
-        ("dis a.vert", 1, "this is not SPIR-V, or other bytecode"),
+        ("dis a.vert", 1, "word 0 (header): this is not SPIR-V, or other bytecode"),
         ("dis a.spv -o a.spv", 2, "would overwrite an input"),
         ("check cut.spv", 1, "cut.spv:1:1: error[damaged-spirv]: word 5 (OpCapability)"),
         ("check magic.spv", 1, "word 0 (header): this is not SPIR-V"),

@@ -423,7 +423,8 @@ def disassemble_source(source: Source | StandardInput, *, friendly_names: bool) 
     language = language_of_binary(content)
     if language is None:
         hint = "dis takes SPIR-V, Direct3D 9 or SDL bytecode, an effect or a container"
-        raise CompileError([error_without_source("damaged-spirv", name, "this is not SPIR-V, or other bytecode", hint)])
+        message = "word 0 (header): this is not SPIR-V, or other bytecode"
+        raise CompileError([error_without_source("damaged-spirv", name, message, hint)])
     disassemble = LANGUAGES[language].disassemble
     assert disassemble is not None
     with COMPILE_SETTINGS:
