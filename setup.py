@@ -44,9 +44,9 @@ COLD_MODULES = """
 # Compiled, whatever the above say.
 HOT_MODULES = """
     passes/link/edges.py
-    reflect/{declared,notes,written}.py
+    reflect/{building,declared,document,notes,written}.py
     glsl/writer/{aggregates,arithmetic,bindings,blocks,calls,checks,code,definitions,lowering,naming,shader}.py
-    glsl/writer/{stage_variables,target,variables}.py
+    glsl/writer/{precision,stage_variables,target,variables}.py
     hlsl/{buffers,built_ins,declarations,flow,fxc,literals,printer,refusals,rules,semantics}.py
     hlsl/{type_names,words,writer}.py
     msl/{arrays,declarations,gaps,printer,ranges,refusals,reserved,slots,textures}.py

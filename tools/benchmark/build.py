@@ -14,15 +14,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tools.benchmark.command import SHADELOOM, run_measured
-from tools.oracles import find_program
+from tools.oracles import find_program, spirv_cross
 from tools.table import format_table
 
 # Our text targets, with the flags that ask spirv-cross for the same.
-_TEXT_TARGETS = {
-    "glsl:450": ["--version", "450"],
-    "hlsl": ["--hlsl", "--shader-model", "51"],
-    "msl": ["--msl", "--msl-version", "20000"],
-}
+_TEXT_TARGETS = {"vkglsl": ["--vulkan-semantics"], **spirv_cross.FLAGS}
 _NUMBERED_SHADER = """#version 450
 layout(binding = 0) uniform sampler2D scene;
 layout(location = 0) in vec2 uv;

@@ -48,13 +48,15 @@ def _write(path: str, pieces: Iterable[bytes], make_folder: bool) -> None:
 
 
 def _replace(path: str, pieces: Iterable[bytes]) -> None:
-    mode = os.stat(path).st_mode if os.path.exists(path) else None
+    is_taken = os.path.lexists(path)
+    mode = os.stat(path).st_mode if is_taken and os.path.exists(path) else None
     if mode is not None and not stat.S_ISREG(mode):
         # A device or a pipe must be written to, and not replaced.
         with open(path, "wb") as stream:
             stream.writelines(pieces)
         return
-    path = os.path.realpath(path)
+    if is_taken:  # A link stays a link.
+        path = os.path.realpath(path)
     temporary = os.path.join(os.path.dirname(path), f".shadeloom-{os.urandom(8).hex()}.tmp")
     try:
         with open(temporary, "xb") as stream:

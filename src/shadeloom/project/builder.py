@@ -91,9 +91,12 @@ class Builder:
         return warnings
 
     def _start_group(self, group: Group) -> None:
+        def warm_up(effort: int) -> None:
+            self._workers.warm_up(group.recipe, effort * (group.variants.combinations - 1))
+
         disk = Disk(group.recipe.reading.include_roots)
         try:
-            survey = Survey(group, disk, self._cache)
+            survey = Survey(group, disk, self._cache, warm_up)
         except Error as error:
             failed = _Settled([], Result())
             failed.result.fail(error)
@@ -105,13 +108,14 @@ class Builder:
         repeats = Counter(survey.keys)
         missing = {key for key in repeats if not self._cache.has(key)}
         self._workers.expect(len(missing), len(missing) * survey.effort)
-        size = min(_BATCH_EFFORT // max(survey.effort, 1), len(missing) // (4 * self._workers.count), _MOST_IN_BATCH)
+        largest = min(_BATCH_EFFORT // max(survey.effort, 1), _MOST_IN_BATCH)
         run = _Run(group, survey, repeats, {})
         for variant, key in zip(group.variants, survey.keys, strict=True):
             run.variants.append((variant, key))
             if key in missing:
                 missing.remove(key)
                 run.fresh[key] = variant
+            size = min(largest, len(missing) // (4 * self._workers.count))  # ever smaller, so that all end together
             if len(run.fresh) >= max(size, 1) or len(run.variants) >= 16 * _MOST_IN_BATCH:
                 self._start(run)
                 run = _Run(group, survey, repeats, run.known)

@@ -55,6 +55,11 @@ class Batch:
     version: str
 
 
+def trivial_batch(recipe: Recipe) -> Batch:
+    source = NamedSource("trivial.frag", "#version 450\nlayout(location = 0) out vec4 c;\nvoid main() { c = vec4(1); }")
+    return Batch(recipe, [source], CarriedDisk(Disk()), None, [Variant({}, {})], shadeloom.__version__)
+
+
 def lost_worker(batch: Batch, reason: str) -> CompileError:
     name = batch.sources[0].name
     return CompileError([error_without_source("lost-worker", name, f"could not compile '{name}': {reason}")])

@@ -10,6 +10,7 @@ shadows an include among them, nothing is even preprocessed.
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -34,13 +35,15 @@ if TYPE_CHECKING:
 class Survey:
     """Raises CompileError if a source cannot be read.
 
+    If the variants must be looked at, `on_change` is first told a guess of `effort`.
+
     Attributes:
         keys: One for each variant.
         effort: Roughly how much work one variant is, in characters to compile.
         texts: A hash of all the text that was read.
     """
 
-    def __init__(self, group: Group, disk: Disk, cache: Cache) -> None:
+    def __init__(self, group: Group, disk: Disk, cache: Cache, on_change: Callable[[int], None]) -> None:
         self._group = group
         self._disk = disk
         self._sources = [NamedSource(*open_source(TypedPath(path))) for path in group.paths]
@@ -50,6 +53,7 @@ class Survey:
         key = digest(self._seed, self._content, repr(group.variants))
         record = self._recall(cache.get(key))
         if record is None:
+            on_change(sum(len(source.content) for source in self._sources) * (len(group.recipe.targets) + 1))
             keys, _ = self._findings
             record = {"paths": self._answers(), "keys": keys, "size": self._size}
             cache.put(key, json.dumps(record).encode())

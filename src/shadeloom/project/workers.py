@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from typing import Final, Protocol
 
-from shadeloom.project.jobs import Batch, Pending, run_batch
+from shadeloom.project.config import Recipe
+from shadeloom.project.jobs import Batch, Pending, run_batch, trivial_batch
 
 # In the units of `Survey.effort`: about what starting the workers costs.
 _WORTH_PROCESSES: Final = 600_000
@@ -39,11 +40,23 @@ class Workers:
     def expect(self, variants: int, effort: int) -> None:
         self._variants += variants
         self._effort += effort
-        wanted = self._jobs or (_core_count() if self._effort > _WORTH_PROCESSES else 1)
-        if self._pool is None and wanted > 1 and self._variants > 1:
-            from shadeloom.project.processes import Processes
+        if self._variants > 1:
+            self._start(self._effort)
 
-            self._pool = Processes(wanted)
+    def warm_up(self, recipe: Recipe, effort: int) -> None:
+        """Before a long survey: let processes start, and import what the recipe needs, while it runs."""
+        if effort > _WORTH_PROCESSES and self._start(effort):
+            for _ in range(self.count):
+                self.submit(trivial_batch(recipe))
+
+    def _start(self, effort: int) -> bool:
+        wanted = self._jobs or (_core_count() if effort > _WORTH_PROCESSES else 1)
+        if self._pool is not None or wanted == 1:
+            return False
+        from shadeloom.project.processes import Processes
+
+        self._pool = Processes(wanted)
+        return True
 
     def submit(self, batch: Batch) -> Pending:
         return (lambda: run_batch(batch)) if self._pool is None else self._pool.submit(batch)
