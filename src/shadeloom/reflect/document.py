@@ -24,7 +24,8 @@ MAX_LISTED_MEMBERS: Final = 100_000
 
 _DERIVED_OF_MEMBER: Final = ("size", "array_stride", "matrix_stride", "row_major")
 _AS_THEY_ARE: Final = frozenset([str, int, bool, type(None)])
-_NOT_FINITE: Final = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf}
+# Records with a NaN are equal only if it is the one object `math.nan`, of which compiled code would make a copy.
+_NOT_FINITE: Final[dict[str, object]] = {"NaN": vars(math)["nan"], "Infinity": math.inf, "-Infinity": -math.inf}
 _TYPE_ARGUMENTS: Final = ("scalar", "element", "result", "type")  # those that hold the index of another type
 _TYPE_CLASSES: Final = {
     name: value for name, value in vars(public).items() if isinstance(value, type) and issubclass(value, public.Type)
