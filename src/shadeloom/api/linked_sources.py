@@ -11,7 +11,7 @@ from typing import Final
 
 from shadeloom.api.inputs import Input
 from shadeloom.api.options import ReadOptions, bad_option
-from shadeloom.api.shader import Shader, load_input, open_input
+from shadeloom.api.shader import Shader, load_input
 from shadeloom.diagnostics import CompileError, Diagnostic, Error, SourceMap, UnsupportedError
 from shadeloom.diagnostics.disk import Disk
 from shadeloom.diagnostics.opening import NamedSource, Source, StandardInput
@@ -31,8 +31,7 @@ class Sources:
     """Modules for one stage each, whose positions are all in `map`. `warnings` are those of reading, by stage."""
 
     def __init__(self, disk: Disk) -> None:
-        self.map = SourceMap()
-        self.map.disk = disk
+        self.map = SourceMap(disk)
         self.modules: list[Module] = []
         self.warnings: dict[Stage, list[Diagnostic]] = {}
 
@@ -125,9 +124,7 @@ class _Reader:
                     self.add(NamedSource(opened.name, opened.content), stage)
 
     def _open(self, source: Source | StandardInput) -> Input:
-        sources = SourceMap()
-        sources.disk = self.disk
-        return open_input(source, self.language, self.options, sources)
+        return Input(source, self.language, SourceMap(self.disk))
 
     def _reopen(self, opened: Input) -> Input:
         return self._open(NamedSource(opened.name, opened.content))

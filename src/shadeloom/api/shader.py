@@ -349,19 +349,12 @@ def load(
     return load_shader_or_functions(source, language, reading)
 
 
-def open_input(
-    source: Source | StandardInput, language: str | None, options: ReadOptions, sources: SourceMap | None = None
-) -> Input:
-    """Several sources can share one map of `sources`, so that a message can point into all of them."""
-    sources = sources or SourceMap()
-    sources.disk = sources.disk or options.open_disk()
-    return Input(source, language, sources)
+def open_input(source: Source | StandardInput, language: str | None, options: ReadOptions) -> Input:
+    return Input(source, language, SourceMap(options.open_disk()))
 
 
-def load_source(
-    source: Source | StandardInput, language: str | None, options: ReadOptions, sources: SourceMap | None = None
-) -> Shader:
-    return load_input(open_input(source, language, options, sources), options)
+def load_source(source: Source | StandardInput, language: str | None, options: ReadOptions) -> Shader:
+    return load_input(open_input(source, language, options), options)
 
 
 def load_input(opened: Input, options: ReadOptions) -> Shader:

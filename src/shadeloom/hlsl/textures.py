@@ -16,7 +16,7 @@ from shadeloom.hlsl.models import Model
 from shadeloom.hlsl.type_names import channel_count
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder, pointee_of
-from shadeloom.ir.module import EntryPoint, Function, Inst, Module, Parameter, Stage, default_of
+from shadeloom.ir.module import Function, Inst, Module, Parameter, default_of
 from shadeloom.ir.op import CONVERGENT, READS, WRITES, Op
 from shadeloom.ir.signatures.textures import has_levels
 from shadeloom.passes.projection import divide_projective, split_gather_offsets
@@ -49,10 +49,6 @@ _SAMPLING: Final = {
     ops.WITH_GRADIENTS: ("SampleGrad", "SampleCmpGrad", 68),
 }
 _LEVEL_OPTIONS: Final = ops.WITH_BIAS | ops.WITH_LOD | ops.WITH_GRADIENTS
-
-
-def has_derivatives(entry: EntryPoint) -> bool:
-    return entry.stage is Stage.FRAG or any(mode.startswith("DerivativeGroup") for mode in entry.modes)
 
 
 def lower_textures(module: Module, model: Model) -> None:
@@ -112,7 +108,7 @@ class _Lookups:
     def __init__(self, module: Module, model: Model) -> None:
         self.module = module
         self.model = model
-        self.has_derivatives = has_derivatives(module.entry_points[0])
+        self.has_derivatives = module.entry_points[0].has_derivatives
         self.queries: dict[tuple[Op, Type], Function] = {}
         self.rules: dict[Op, Rule] = {
             ops.SAMPLE: self._sample,

@@ -193,6 +193,10 @@ class EntryPoint:
         self.workgroup_size: list[Value] = []
         self.foreign: Items = ()
 
+    @property
+    def has_derivatives(self) -> bool:
+        return self.stage is Stage.FRAG or any(mode.startswith("DerivativeGroup") for mode in self.modes)
+
 
 @final
 class Module:

@@ -25,3 +25,7 @@ def chain_of(address: Value) -> tuple[Value, list[Value]]:
 
 def is_local_pointer(value: Value) -> bool:
     return isinstance(value.type, Pointer) and value.type.space is Space.FUNCTION
+
+
+def is_storage_pointer(value: Value) -> bool:
+    return isinstance(value.type, Pointer) and value.type.space is Space.STORAGE

@@ -79,15 +79,11 @@ def _is_size(value: Value) -> bool:
     return default is not None and default.integer > 0
 
 
-def _has_derivatives(entry: EntryPoint) -> bool:
-    return entry.stage is Stage.FRAG or any(mode.startswith("DerivativeGroup") for mode in entry.modes)
-
-
 def _stage_problem(inst: Inst, entry: EntryPoint, interface: set[Variable]) -> str:
     op = inst.op
     if op in _FRAGMENT_OPS and entry.stage is not Stage.FRAG:
         return f"'{op.name}' is only for fragment shaders"
-    if (op in _DERIVATIVE_OPS or op is ops.SAMPLE) and not _has_derivatives(entry):
+    if (op in _DERIVATIVE_OPS or op is ops.SAMPLE) and not entry.has_derivatives:
         if op is not ops.SAMPLE:
             return f"'{op.name}' is only for fragment shaders"
         if not inst.literals[0] & (ops.WITH_LOD | ops.WITH_GRADIENTS):

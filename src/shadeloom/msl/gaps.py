@@ -17,13 +17,13 @@ from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder, access_type, pointee_of
 from shadeloom.ir.module import Inst, Module
 from shadeloom.ir.op import WRITES
-from shadeloom.ir.pointers import chain_of
+from shadeloom.ir.pointers import chain_of, is_storage_pointer
 from shadeloom.msl.type_names import SCALAR_NAMES, is_packed
 from shadeloom.passes.elements import enter_loop, needs_loop, spill
 from shadeloom.passes.padding import Padding
 from shadeloom.passes.rewrite import rewrite
 from shadeloom.text.intrinsics import intrinsic
-from shadeloom.types.core import VOID, Array, Matrix, Pointer, Space, Struct, Type, Value, part_count
+from shadeloom.types.core import VOID, Array, Matrix, Struct, Type, Value, part_count
 
 # A struct that holds two of the one before it has exponentially many members. Past this many, it is stored whole.
 _MOST_STORES: Final = 1024
@@ -39,7 +39,7 @@ def store_by_parts(module: Module) -> None:
 def store_three_as_packed(module: Module, padding: Padding) -> None:
     def lower(builder: Builder, inst: Inst) -> Value | None:
         address, value = inst.args
-        if not _is_in_buffer(address) or not value.type.is_vector or value.type.rows != 3:
+        if not is_storage_pointer(address) or not value.type.is_vector or value.type.rows != 3:
             return None
         buffer, indices = chain_of(address)
         if is_packed(pointee_of(buffer), indices, padding):
@@ -49,10 +49,6 @@ def store_three_as_packed(module: Module, padding: Padding) -> None:
 
     for function in module.functions:
         rewrite(function, {ops.STORE: lower})
-
-
-def _is_in_buffer(address: Value) -> bool:
-    return isinstance(address.type, Pointer) and address.type.space is Space.STORAGE
 
 
 @final
@@ -73,7 +69,7 @@ class _Splitter:
 
     def lower(self, builder: Builder, inst: Inst) -> Value | None:
         address, value = inst.args
-        if not _is_in_buffer(address) or value.type.is_scalar_or_vector:
+        if not is_storage_pointer(address) or value.type.is_scalar_or_vector:
             return None
         if self._is_dense(address) or self._measure(pointee_of(address)).stores > _MOST_STORES:
             return None

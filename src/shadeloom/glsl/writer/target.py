@@ -104,8 +104,7 @@ class Target:
         self.follows_source = module.language == dialect and module.version <= version
         self.source_needs = source_needs(module)
         self.has_memory_model = self.vulkan and has_memory_model(module)
-        modes = module.entry_points[0].modes
-        self.has_derivatives = self.stage is Stage.FRAG or any(mode.startswith("DerivativeGroup") for mode in modes)
+        self.has_derivatives = module.entry_points[0].has_derivatives
         self.main_attributes: list[str] = []
         self.extensions: set[str] = set()
         self.functions: set[str] = set()  # the built-in ones that are called

@@ -23,7 +23,7 @@ from shadeloom.hlsl.semantics import DOMAINS, MOST_CONTROL_POINTS, SYSTEM_VALUES
 from shadeloom.ir import features, ops
 from shadeloom.ir.builder import Builder, pointee_of
 from shadeloom.ir.module import EntryPoint, Function, Inst, Module, Region, SpecConstant, Stage, Variable
-from shadeloom.ir.pointers import root_of
+from shadeloom.ir.pointers import is_storage_pointer, root_of
 from shadeloom.ir.walk import instructions
 from shadeloom.passes.raw_buffers import ATOMIC_OPS
 from shadeloom.passes.resources.locations import is_per_vertex
@@ -37,7 +37,6 @@ from shadeloom.types.core import (
     U32,
     VOID,
     Array,
-    Pointer,
     Space,
     Struct,
     Type,
@@ -82,16 +81,14 @@ def refuse_unrepeatable(module: Module, model: Model) -> None:
             model.refuse("unsupported-op", inst.pos, feature)
 
 
-def _is_in_buffer(address: Value) -> bool:
-    return isinstance(address.type, Pointer) and address.type.space is Space.STORAGE
-
-
 def _writes_resource(inst: Inst) -> bool:
-    return inst.op is ops.IMAGE_STORE or (inst.op in (ops.STORE, ops.STORE_SWIZZLE) and _is_in_buffer(inst.args[0]))
+    return inst.op is ops.IMAGE_STORE or (
+        inst.op in (ops.STORE, ops.STORE_SWIZZLE) and is_storage_pointer(inst.args[0])
+    )
 
 
 def _reads_writable(inst: Inst) -> bool:
-    if inst.op is not ops.LOAD or not _is_in_buffer(inst.args[0]):
+    if inst.op is not ops.LOAD or not is_storage_pointer(inst.args[0]):
         return inst.op is ops.IMAGE_LOAD
     buffer = root_of(inst.args[0])
     if not isinstance(buffer, Variable):

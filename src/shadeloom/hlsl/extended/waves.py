@@ -18,7 +18,6 @@ from typing import Final, final
 
 from shadeloom.hlsl.extended.flow import builder_for, counting, invocation_count, only_if
 from shadeloom.hlsl.models import Model
-from shadeloom.hlsl.textures import has_derivatives
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Function, Inst, Module, Parameter, Variable, default_of
@@ -72,7 +71,7 @@ class Waves:
     def __init__(self, module: Module, model: Model) -> None:
         self._module = module
         self._model = model
-        self._has_quads = has_derivatives(module.entry_points[0])
+        self._has_quads = module.entry_points[0].has_derivatives
         self._folders: dict[tuple[Op, Type], Function] = {}
         self._formulas: dict[Op, _Formula] = {
             **dict.fromkeys(_PLAIN_CALLS, _plain_call),
