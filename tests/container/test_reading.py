@@ -2,7 +2,6 @@
 
 import json
 import pickle
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -10,7 +9,6 @@ import pytest
 import shadeloom
 from shadeloom.container.codes import type_names
 from tests.container import building as b
-from tools import mutate
 
 WHOLE = b.container(b.every_section())
 
@@ -161,12 +159,6 @@ def test_damage_is_located(data, start):
 def test_naming_the_same_bytes_again_and_again_is_past_a_limit():
     with pytest.raises(shadeloom.CompileError, match=r"error\[limit\]: byte"):
         shadeloom.load_container(b.container([(1, {0: 144 * 500, 4: 0}, b"")] * 500))
-
-
-def test_mutants():
-    originals = [WHOLE, b.container([b.reflection()]), b.container([b.debug(b.SOURCES)])]
-    outcomes = Counter(mutate.judge(mutate.mutant(originals, 0, number)) for number in range(600))
-    assert set(outcomes) == {"compiled", "refused"} and min(outcomes.values()) > 50
 
 
 def test_reflect_and_dis(run):

@@ -10,7 +10,7 @@ import shadeloom
 from shadeloom import spirv
 from shadeloom.spirv import grammar
 from tools.conformance import spirv_text
-from tools.mutate import own_modules
+from tools.fuzz.spirv import BINARY
 
 TYPES = """
 %1 = OpTypeInt 32 0  %2 = OpTypeInt 32 1  %3 = OpTypeInt 16 1  %4 = OpTypeInt 64 1  %5 = OpTypeInt 8 0
@@ -150,7 +150,7 @@ def test_syntax(spirv_tools, text):
 
 
 def test_compiled_shaders(spirv_tools):
-    for code in own_modules():
+    for code in (sample.data for sample in BINARY.originals(None)):
         assert spirv_text.check_disassembler(code) is None
         assert spirv_text.check_assembler(code) is None
         assert spirv_text.check_same_text(code) is None
