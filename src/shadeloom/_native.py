@@ -1,17 +1,13 @@
-"""Hints for mypyc that mean nothing to the interpreter, without a dependency on the package that defines them.
+"""mypyc's machine integer, without a dependency on the package that defines it.
 
-An `i64` is a machine word once compiled: it is never checked for overflow, so use it only for counts and offsets.
+Once compiled, an `i64` is never checked for overflow, so use it only for counts and offsets.
 """
 
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from mypy_extensions import i64, mypyc_attr
+    from mypy_extensions import i64
 else:
     i64 = int
 
-    def mypyc_attr(**hints: object) -> object:
-        return lambda definition: definition
-
-
-__all__ = ["i64", "mypyc_attr"]
+__all__ = ["i64"]

@@ -20,6 +20,8 @@ from bisect import bisect_right
 from typing import TYPE_CHECKING, Final, final
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from shadeloom.diagnostics.disk import Disk
 
 NO_POS: Final = -1
@@ -59,6 +61,8 @@ class SourceFile:
         # In a binary file: the word at which each part starts, and what that part is called.
         self._part_offsets: list[int] = []
         self._part_names: list[str] = []
+        # Instead of calling `start_part` for each, a reader may give what names the part at an offset.
+        self.name_part: Callable[[int], str] | None = None
 
     def start_part(self, offset: int, name: str) -> None:
         """Name the part of a binary file that starts at the word `offset`. Offsets must rise."""
@@ -67,6 +71,8 @@ class SourceFile:
 
     def describe_word(self, offset: int) -> str:
         """Such as "word 57 (OpLoad)" in a binary file. In a text it is empty."""
+        if self.name_part is not None:
+            return f"{self.unit} {offset} ({self.name_part(offset)})"
         part = bisect_right(self._part_offsets, offset) - 1
         if part < 0:
             return f"byte {offset}" if self.unit == "byte" else ""
@@ -155,6 +161,7 @@ class SourceMap:
             twin._mark_names = file._mark_names
             twin._part_offsets = file._part_offsets
             twin._part_names = file._part_names
+            twin.name_part = file.name_part
             twin.unit = file.unit
             self.files.append(twin)
             self._bases.append(twin.base)
