@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Any, Final
 
 from shadeloom.diagnostics import NO_POS, CompileError, Draft, Report, SourceMap
+from shadeloom.diagnostics.characters import report_foreign_character
 from shadeloom.diagnostics.files import decode_text
 from shadeloom.diagnostics.opening import TypedPath, open_source
 from shadeloom.diagnostics.report import error_without_source
@@ -55,7 +56,12 @@ class Document:
         except RecursionError:
             self.report.limit(NO_POS, "arrays or tables nest too deeply")
         except ValueError as problem:
-            self.report.stop("config-syntax", *self._place_of(str(problem)))
+            pos, message = self._place_of(str(problem))
+            culprit = self._file.text[pos - self._file.base :][:1]
+            if not culprit.isascii():
+                report_foreign_character(self.report, culprit, pos)
+                self.report.finish()
+            self.report.stop("config-syntax", pos, message)
         tools = table.get("tool")
         if isinstance(tools, dict) and isinstance(tools.get("shadeloom"), dict):
             self._prefix = _TOOL
