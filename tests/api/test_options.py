@@ -64,10 +64,10 @@ def test_a_meaningless_choice(options):
     ("source", "message"),
     [
         ("shaders/blur.frag", r"pathlib\.Path\('shaders/blur.frag'\)"),
-        (TEXT.encode("utf-16-le"), "UTF-16"),
+        (TEXT.encode("utf-32"), "neither text nor"),
         (b" " * (64 * 2**20 + 1), "64 MiB"),
     ],
-    ids=["a path as a str", "UTF-16 without a mark", "too large"],
+    ids=["a path as a str", "UTF-32", "too large"],
 )
 def test_a_source_that_is_no_shader(source, message):
     with pytest.raises(shadeloom.CompileError, match=message):

@@ -33,7 +33,7 @@ def report_foreign_character(report: Report, word: str, pos: int) -> None:
     while word[index].isascii():
         index += 1
     char = word[index]
-    if "\udc80" <= char <= "\udcff":  # A byte that was not UTF-8, and has been kept.
+    if 0xDC80 <= ord(char) <= 0xDCFF:  # A byte that was not UTF-8, and has been kept.
         char = char.encode("ascii", "surrogateescape").decode("cp1252", "replace")
     name = unicodedata.name(char, "character").lower()
     plain = unicodedata.normalize("NFKC", char)

@@ -7,6 +7,7 @@ the byte of a backslash, which at the end of a comment would swallow the next li
 
 import errno
 import os
+import sys
 from typing import Final, NoReturn
 
 from shadeloom.diagnostics.limits import MAX_INPUT_BYTES
@@ -53,10 +54,32 @@ def refuse_large_input(name: str, report: Report, pos: int) -> NoReturn:
     report.limit(pos, f"'{name}' is larger than the limit of {MAX_INPUT_BYTES >> 20} MiB for one input")
 
 
-def decode_text(data: bytes) -> str:
-    """Decode UTF-8, UTF-16 with a byte-order mark, Shift-JIS or a Western code page. It never fails."""
+def as_path(name: str) -> str:
+    """A file name from a text, as the system takes it. In an ASCII locale, the names on disk are taken for UTF-8."""
+    if name.isascii() or sys.getfilesystemencoding() != "ascii":
+        return name
+    return os.fsdecode(name.encode("utf-8", "surrogateescape"))
+
+
+def as_name(path: str) -> str:
+    """The reverse of `as_path`, with `/` between the parts: a path as it is stored, the same on every system."""
+    name = path.replace(os.sep, "/")
+    return os.fsencode(name).decode("utf-8", "surrogateescape") if sys.getfilesystemencoding() == "ascii" else name
+
+
+def wide_encoding(data: bytes) -> str:
+    """The kind of UTF-16 that this is, if any. Without a byte-order mark it shows, since a source starts in ASCII."""
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16", "replace")
+        return "utf-16"
+    if len(data) >= 2 and min(data[0], data[1]) == 0 and 0x09 <= max(data[0], data[1]) < 0x7F:
+        return "utf-16-le" if data[0] else "utf-16-be"
+    return ""
+
+
+def decode_text(data: bytes) -> str:
+    """Decode UTF-8, UTF-16, Shift-JIS or a Western code page. It never fails."""
+    if encoding := wide_encoding(data):
+        return data.decode(encoding, "replace")
     data = data.removeprefix(b"\xef\xbb\xbf")
     try:
         return data.decode("utf-8")
@@ -71,4 +94,7 @@ def _decode_legacy(data: bytes) -> str:
             return data.decode("cp932")
         except UnicodeDecodeError:
             pass
-    return data.decode("cp1252", "replace")
+    import re
+
+    # It may still be Shift-JIS, or GBK or Big5, where such a backslash is half of the character that ends a comment.
+    return re.sub(rb"[\x81-\xfe]\\(?=[\r\n])", b"?", data).decode("cp1252", "replace")

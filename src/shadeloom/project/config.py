@@ -11,6 +11,7 @@ from typing import Any, Final
 from shadeloom.api.formats import LANGUAGES, find_target
 from shadeloom.api.options import ReadOptions, WriteOptions, unknown_choice
 from shadeloom.diagnostics import Error, suggest
+from shadeloom.diagnostics.files import as_name, as_path
 from shadeloom.diagnostics.opening import TypedPath
 from shadeloom.project import keys
 from shadeloom.project.document import Document
@@ -73,13 +74,13 @@ def read_project(document: Document, out: str | None = None) -> Project:
     if not groups and not document.report.error_count:
         document.error((), "there is nothing to build").hint('add [[shaders]] with files = ["shaders/*.frag"]')
     document.report.finish()
-    c_header = os.path.join(out, top["c_header"]) if "c_header" in top else None
+    c_header = os.path.join(out, as_path(os.fsdecode(top["c_header"]))) if "c_header" in top else None
     cache_dir = _path(document, top["cache_dir"]) if "cache_dir" in top else None
     return Project(out, c_header, cache_dir, top.get("cache_megabytes", _CACHE_MEGABYTES) << 20, groups)
 
 
 def _path(document: Document, written: str) -> str:
-    return os.path.normpath(os.path.join(document.folder, written))
+    return os.path.normpath(os.path.join(document.folder, as_path(os.fsdecode(written))))
 
 
 class _Entry:
@@ -122,7 +123,8 @@ class _Entry:
         folder = self._document.folder or os.curdir
         out = os.path.join(os.path.abspath(self._out), "")
         found: dict[str, None] = {}
-        for index, pattern in enumerate(map(os.fsdecode, as_list(self._own["files"]))):
+        for index, written in enumerate(map(os.fsdecode, as_list(self._own["files"]))):
+            pattern = as_path(written)
             is_literal = os.path.isfile(os.path.join(folder, pattern))
             matches = [pattern] if is_literal else sorted(glob.glob(pattern, root_dir=folder, recursive=True))
             paths = {match: os.path.abspath(os.path.join(folder, match)) for match in matches}
@@ -130,8 +132,8 @@ class _Entry:
             matches = [each for each, path in paths.items() if os.path.isfile(path)]
             matches = [each for each in matches if not (is_apart and paths[each].startswith(out))]
             if not matches:
-                self._document.error(self._place("files", index), f"no file matches '{pattern}'", "no-files")
-            found.update(dict.fromkeys(os.path.normpath(each).replace(os.sep, "/") for each in matches))
+                self._document.error(self._place("files", index), f"no file matches '{written}'", "no-files")
+            found.update(dict.fromkeys(as_name(os.path.normpath(each)) for each in matches))
         return list(found)
 
     def _recipe(self) -> Recipe | None:
