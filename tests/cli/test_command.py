@@ -71,6 +71,30 @@ def test_exit_status(run, command, status):
     assert sorted(os.listdir()) == ["bad.frag", "good.frag", "other.vert"]
 
 
+@pytest.mark.parametrize(
+    ("command", "hint"),
+    [
+        ("complie good.frag", "did you mean 'compile'?"),
+        ("good.frag", "'shadeloom compile good.frag'"),
+        ("compile good.frag --flipy", "did you mean '--flip-y'?"),
+        ("compile good.frag --wgsl", "write '-t wgsl'"),
+        ("compile good.frag --target-env=vulkan1.2", "write '--env'"),
+        ("compile -V good.frag", "leave it out"),
+        ("dis good.frag -MD", "'shadeloom dis --help'"),
+    ],
+)
+def test_wrong_usage_gets_a_hint(run, command, hint):
+    status, _, err = run(command)
+    assert status == 2
+    assert hint in err.splitlines()[-1]
+    assert len(err.splitlines()) == 3
+
+
+def test_help_is_also_a_command(run):
+    assert run("help") == run("--help")
+    assert run("help reflect") == run("reflect --help")
+
+
 def test_a_bug_asks_for_a_report(run, monkeypatch):
     monkeypatch.setattr("shadeloom.cli.check.check_source", lambda *arguments: 1 / 0)
     status, _, err = run("check good.frag")

@@ -30,11 +30,11 @@ def add_files(parser: argparse.ArgumentParser) -> None:
 
 
 def add_source_arguments(parser: argparse.ArgumentParser, formats: Sequence[str] = ()) -> None:
-    add = parser.add_argument
     add_files(parser)
+    add = parser.add_argument_group("reading the source").add_argument
     add("-S", "--stage", help="such as vert, frag or comp (default: from the file)")
-    add("-e", "--entry", help="the name of the entry point")
-    add("--env", default="auto", help="auto (default), opengl, or vulkan1.0 to vulkan1.4")
+    add("-e", "--entry", help="name the entry point, or choose among several")
+    add("--env", default="auto", help="the API whose rules hold: auto (default), opengl, or vulkan1.0 to vulkan1.4")
     add("--language", choices=list(LANGUAGES), metavar="NAME", help=f"{', '.join(LANGUAGES)} (default: from the file)")
     add(
         "-D", dest="defines", action="append", default=[], metavar="NAME[=VALUE]", help="define a macro (default: as 1)"
@@ -48,24 +48,29 @@ def add_source_arguments(parser: argparse.ArgumentParser, formats: Sequence[str]
 
 
 def add_write_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
+    add = parser.add_argument_group("optimising").add_argument
     add("-O", dest="optimize", action="store_true", help="optimise")
     add("--fast-math", nargs="?", const="all", metavar="STAGES", help="let -O change results, as in --fast-math=frag")
     add("--unroll", choices=UNROLLING, default="auto", help="which loops -O unrolls (default: auto)")
     add_warning_arguments(parser)
-    add("-g", dest="debug", action="store_true", help="put file names and line numbers in the output")
-    add("--strip", action="store_true", help="leave names and debug information out of the output")
+
+    add = parser.add_argument_group("changing the output").add_argument
+    add("-g", dest="debug", action="store_true", help="put file names and line numbers in the SPIR-V")
+    add("--strip", action="store_true", help="leave names and debug information out of binary code")
     add("--constant", action="append", default=[], metavar="ID_OR_NAME=VALUE", help="set a specialisation constant")
     add("--preset", choices=PRESETS, help="put every resource where this API demands it")
     add("--flip-y", action="store_true", help="negate the Y of each vertex's position")
     add("--depth-range", choices=DEPTH_RANGES, help="convert clip-space depth to this range, from the other")
+
+    add = parser.add_argument_group("Direct3D 9's fixed functions").add_argument
     add("--half-pixel", action="store_true", help="shift positions by half a pixel, to draw where Direct3D 9 does")
     add("--alpha-test", choices=COMPARISONS, metavar="TEST", help=f"discard by alpha: {', '.join(COMPARISONS)}")
     add("--attribute-swizzle", action="append", default=[], metavar="INPUT=SWIZZLE", help="as in COLOR0=bgra")
 
 
 def add_warning_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--warn-unset", choices=WARN_UNSET, help="warn of reads of unset variables (-O sets default)")
+    meaning = "warn of reads of unset variables: default (on with -O) for certain ones, always for possible ones"
+    parser.add_argument("--warn-unset", choices=WARN_UNSET, metavar="WHEN", help=f"{meaning}, or never")
 
 
 def add_diagnostic_arguments(parser: argparse.ArgumentParser, formats: Sequence[str] = ()) -> None:
@@ -99,7 +104,7 @@ def write_keywords(options: argparse.Namespace) -> dict[str, Any]:
     return {
         **{name: getattr(options, name) for name in _SAME_AS_KEYWORDS},
         "fast_math": options.fast_math or False,
-        "constants": {constant_key(key): _number(text) for key, text in constants.items()},
+        "constants": {constant_key(key): number_of("--constant", text) for key, text in constants.items()},
         "attribute_swizzles": settings("--attribute-swizzle", "INPUT=SWIZZLE", options.attribute_swizzle),
     }
 
@@ -132,7 +137,7 @@ def source_of(file: str) -> Source | StandardInput:
     return StandardInput() if file == "-" else TypedPath(file)
 
 
-def _number(text: str) -> float:
+def number_of(flag: str, text: str) -> float:
     """As GLSL writes one, except that a leading zero does not make it octal."""
     text = text.lower()
     if text in ("true", "false"):
@@ -143,4 +148,4 @@ def _number(text: str) -> float:
         number = float(text if text.endswith("inf") else text.removesuffix("f"))
         if "inf" in text or abs(number) != float("inf"):
             return number
-    raise bad_option(f"{text!r} is not a value for --constant", "write true, false, 16, 0xff, -0.5 or 1e-3")
+    raise bad_option(f"{text!r} is not a value for {flag}", "write true, false, 16, 0xff, -0.5 or 1e-3")

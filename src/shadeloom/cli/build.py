@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import sys
 import time
 from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, Final
@@ -12,12 +11,15 @@ from shadeloom.api.options import bad_option
 from shadeloom.cli.arguments import add_diagnostic_arguments
 from shadeloom.cli.console import Console
 from shadeloom.cli.progress import progress_bar
+from shadeloom.cli.writing import STANDARD_OUTPUT, write_output
 from shadeloom.diagnostics import Error
 
 if TYPE_CHECKING:
     from shadeloom.project.session import Session
 
 SUMMARY: Final = "build all the shaders of a project, with their variants"
+USAGE: Final = "[options] [CONFIG]"
+EXAMPLES: Final = ("project -o out/",)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -80,5 +82,5 @@ def _build(session: Session, options: argparse.Namespace, console: Console) -> N
     if not options.quiet:
         variants = f"{done.variants} variant{'' if done.variants == 1 else 's'}"
         seconds = time.perf_counter() - started
-        print(f"{printable(done.manifest)}: {variants}, {done.compiled} compiled, in {seconds:.2f} s")
-        sys.stdout.flush()
+        summary = f"{printable(done.manifest)}: {variants}, {done.compiled} compiled, in {seconds:.2f} s\n"
+        write_output(STANDARD_OUTPUT, summary, make_folder=False)

@@ -10,6 +10,8 @@ from shadeloom.cli.console import Console
 from shadeloom.diagnostics import CompileError, UnsupportedError
 
 SUMMARY: Final = "report the errors and warnings in shaders, and write nothing"
+USAGE: Final = "[options] FILE..."
+EXAMPLES: Final = ("pbr.frag legacy.vert", "pbr.frag --env vulkan1.2 --format json")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 from typing import Final
 
@@ -16,7 +17,13 @@ from shadeloom.cli.linking import add_link_arguments, link_files, refuse_stray_l
 from shadeloom.cli.writing import STANDARD_OUTPUT, choose_destinations, protect_inputs, write_output
 from shadeloom.diagnostics import CompileError, Error, SourceMap, UnsupportedError
 
-SUMMARY: Final = "compile shaders"
+SUMMARY: Final = "translate shaders to SPIR-V or to another shading language"
+USAGE: Final = "[-t TARGET] [-o OUT] [options] FILE..."
+EXAMPLES: Final = (
+    "pbr.frag -o pbr.spv",
+    "pbr.frag -O -D FOG=1 -t wgsl",
+    "--link legacy.vert legacy.frag -t essl:300 -o out/",
+)
 
 _PREPROCESSED: Final = Target("preprocessed", ".glsl")
 
@@ -56,10 +63,10 @@ def run(options: argparse.Namespace, console: Console) -> None:
             else:
                 output = compile_input(opened, reading, target, writing)
             console.show(output.warnings)
-            results.save(file, output, destination, [file], opened.report.sources)
+            results.add(file, output, destination, [file], opened.report.sources)
         except (CompileError, UnsupportedError) as error:
             console.fail(error)
-    results.close()
+    results.write(console)
 
 
 def _compile_program(options: argparse.Namespace, console: Console, target: Target, writing: WriteOptions) -> None:
@@ -77,8 +84,8 @@ def _compile_program(options: argparse.Namespace, console: Console, target: Targ
     destinations = choose_destinations(names, options.output, target)
     results = _Results(options, destinations)
     for name, output, destination in zip(names, outputs.values(), destinations, strict=True):
-        results.save(name, output, destination, options.files, sources)
-    results.close()
+        results.add(name, output, destination, options.files, sources)
+    results.write(console)
 
 
 def _home(shader: Shader, sources: SourceMap, files: list[str]) -> str:
@@ -96,31 +103,41 @@ def _choose_target(options: argparse.Namespace, writing: WriteOptions) -> Target
 
 
 class _Results:
-    """Writes each output as it comes, and the depfile at the end."""
+    """Files are written at the end, since only then is it known what all the inputs include."""
 
     def __init__(self, options: argparse.Namespace, destinations: list[str]) -> None:
         if options.depfile is not None and STANDARD_OUTPUT in destinations:
             raise bad_option("--depfile needs an output file to name", "add -o")
+        if options.depfile is not None and os.path.realpath(options.depfile) in map(os.path.realpath, destinations):
+            raise bad_option(f"the depfile '{options.depfile}' would overwrite an output")
         self._options = options
-        self._rules: list[str] = []
-        self._used = list(destinations)
+        self._codes: dict[str, str | bytes] = {}
+        self._inputs: dict[str, list[str]] = {}
 
-    def save(self, name: str, output: Output, destination: str, files: list[str], sources: SourceMap) -> None:
-        options = self._options
-        inputs = files_read([*files, options.header], sources)
-        protect_inputs(destination, inputs)
-        if options.depfile is not None:
-            self._used += inputs
-            self._rules.append(make_rule(destination, inputs))
-        write_output(destination, output.code, make_folder=destination != options.output)
+    def add(self, name: str, output: Output, destination: str, files: list[str], sources: SourceMap) -> None:
+        if destination == STANDARD_OUTPUT:
+            write_output(destination, output.code, make_folder=False)
+        else:
+            self._codes[destination] = output.code
+            self._inputs[destination] = files_read([*files, self._options.header], sources)
         if output.statistics is not None:
             _print_statistics(name, output.statistics, is_beside_code=destination == STANDARD_OUTPUT)
 
-    def close(self) -> None:
-        depfile = self._options.depfile
-        if self._rules:
-            protect_inputs(depfile, self._used)
-            write_output(depfile, "".join(self._rules), make_folder=False)
+    def write(self, console: Console) -> None:
+        options = self._options
+        depfiles = [] if options.depfile is None else [options.depfile]
+        included = [path for inputs in self._inputs.values() for path in inputs]
+        protect_inputs([*self._codes, *depfiles], [*options.files, *included])
+        rules = []
+        for destination, code in self._codes.items():
+            rule = make_rule(destination, self._inputs[destination]) if depfiles else ""
+            try:
+                write_output(destination, code, make_folder=destination != options.output)
+                rules.append(rule)
+            except CompileError as error:
+                console.fail(error)
+        if depfiles and rules:
+            write_output(options.depfile, "".join(rules), make_folder=False)
 
 
 def _print_statistics(file: str, counts: dict[str, int], *, is_beside_code: bool) -> None:
@@ -128,4 +145,7 @@ def _print_statistics(file: str, counts: dict[str, int], *, is_beside_code: bool
 
     lines = [f"{printable(file)}: {counts['total']} instructions"]
     lines += [f"  {kind:<16}{count:>8}" for kind, count in counts.items() if kind != "total"]
-    print("\n".join(lines), file=sys.stderr if is_beside_code else sys.stdout)
+    if is_beside_code:
+        print("\n".join(lines), file=sys.stderr)
+    else:
+        write_output(STANDARD_OUTPUT, "\n".join(lines) + "\n", make_folder=False)

@@ -13,6 +13,8 @@ from shadeloom.diagnostics import Error
 from shadeloom.diagnostics.opening import NamedSource, open_source
 
 SUMMARY: Final = "print binary shaders, effects and containers as text, just as they are"
+USAGE: Final = "[-o OUT] [options] FILE..."
+EXAMPLES: Final = ("pbr.spv",)
 
 _PLAIN_TEXT: Final = Target("text", ".txt")
 _LISTINGS: Final = {"spirv": TARGETS["spvasm"], "d3d9": TARGETS["d3dasm"]}

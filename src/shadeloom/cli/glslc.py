@@ -44,21 +44,22 @@ def _run(arguments: list[str]) -> int:
 
 def _compile_all(flags: Flags, console: Console) -> None:
     """The text of -E or -M is one output, however many files there are."""
-    texts = []
+    texts: list[str] = []
+    inputs = [file for file, _ in flags.files]
     for file, stage in flags.files:
         try:
-            texts.append(_compile(file, stage, flags, console))
+            texts.append(_compile(file, stage, flags, inputs, console))
         except Error as error:
             error.warnings = [] if flags.hides_warnings else error.warnings
             console.fail(error)
     if any(texts) and len(texts) == len(flags.files):
         destination = (flags.rule_file if flags.rule == "instead" else None) or flags.output or STANDARD_OUTPUT
-        protect_inputs(destination, [file for file, _ in flags.files])
+        protect_inputs([destination], inputs)
         write_output(destination, "".join(texts), make_folder=False)
 
 
-def _compile(file: str, stage: str | None, flags: Flags, console: Console) -> str:
-    """Returns the text of -E or -M. Other outputs it writes."""
+def _compile(file: str, stage: str | None, flags: Flags, all_inputs: list[str], console: Console) -> str:
+    """Returns the text of -E or -M. Other outputs it writes. `all_inputs` gains what the file includes."""
     env = "auto" if flags.assigns_numbers and flags.env != "opengl" else flags.env
     reading = ReadOptions(stage, flags.entry, env, flags.defines, flags.include_dirs)
     reading.forced_version = flags.standard
@@ -70,15 +71,16 @@ def _compile(file: str, stage: str | None, flags: Flags, console: Console) -> st
     console.show([] if flags.hides_warnings else output.warnings)
 
     inputs = files_read([file], opened.report.sources)
+    all_inputs += inputs
     own_name = _default_name(file, flags)
     named = own_name if is_text or flags.output is None else flags.output
     rule = make_rule(named, inputs, flags.rule_target) if flags.rule else ""
     if not is_text:
         destination = flags.output or (own_name if flags.compiles_each or flags.disassembles else "a.spv")
-        protect_inputs(destination, inputs)
+        protect_inputs([destination], all_inputs)
         write_output(destination, _formatted(output.code, flags.format), make_folder=False)
     if flags.rule == "beside":
-        protect_inputs(flags.rule_file or f"{named}.d", inputs)
+        protect_inputs([flags.rule_file or f"{named}.d"], all_inputs)
         write_output(flags.rule_file or f"{named}.d", rule, make_folder=False)
     return rule if flags.rule == "instead" else str(output.code) if is_text else ""
 

@@ -14,12 +14,18 @@ if TYPE_CHECKING:
 
 def add_link_arguments(parser: argparse.ArgumentParser, *, optional: bool = True) -> None:
     """A command that always links is not `optional`, and has no --link."""
-    add = parser.add_argument
+    add = parser.add_argument_group("linking").add_argument
     if optional:
         add("--link", action="store_true", help="link the files into one program")
-    add("--binding", action="append", default=[], metavar="NAME=[SET:]N", help="when linking, bind a resource there")
-    add("--separable", action="store_true", help="when linking, keep the varyings that no stage reads")
-    add("--feedback", action="append", default=[], metavar="NAMES", help="when linking, capture these outputs: a,b")
+    add("--binding", action="append", default=[], metavar="NAME=[SET:]N", help="bind a resource there")
+    add("--separable", action="store_true", help="keep the varyings that no stage reads")
+    add(
+        "--feedback",
+        action="append",
+        default=[],
+        metavar="NAMES",
+        help="capture these outputs by transform feedback: a,b",
+    )
     add("--feedback-mode", metavar="MODE", help="interleaved (default), or separate for a buffer each")
 
 

@@ -12,11 +12,14 @@ from shadeloom.api.options import WriteOptions, bad_option
 from shadeloom.api.packing import pack_program
 from shadeloom.cli.arguments import add_source_arguments, add_write_arguments, source_of, write_options
 from shadeloom.cli.console import Console
+from shadeloom.cli.depfile import files_read
 from shadeloom.cli.linking import add_link_arguments, has_link_arguments, link_files
-from shadeloom.cli.writing import choose_destinations, write_output
+from shadeloom.cli.writing import choose_destinations, protect_inputs, write_output
 from shadeloom.diagnostics.opening import open_source
 
 SUMMARY: Final = "link a program into a GLSLC container, with SPIR-V for its code"
+USAGE: Final = "[-o OUT] [options] FILE..."
+EXAMPLES: Final = ("legacy.vert legacy.frag -o legacy.glslc",)
 
 _CONTAINER: Final = Target("glslc", ".glslc", is_binary=True)
 
@@ -40,7 +43,9 @@ def run(options: argparse.Namespace, console: Console) -> None:
     if container is None:
         options.separable = bool(chosen.setdefault("glslSeparable", int(options.separable)))
         options.language = pack_flags.language_of(chosen) or options.language
-        container = pack_program(link_files(options), chosen, writing)
+        program = link_files(options)
+        protect_inputs([destination], files_read([options.header], program._sources))
+        container = pack_program(program, chosen, writing)
     elif chosen or has_link_arguments(options) or vars(writing) != vars(WriteOptions()):
         raise bad_option("a container is written back as it is, and takes no options")
     console.show(container.warnings)

@@ -5,22 +5,35 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import Final
+from typing import Final, NoReturn
 
 import shadeloom
 from shadeloom.cli.arguments import spell_out_fast_math
 from shadeloom.cli.console import BUG, INTERRUPTED, WRONG_INPUT, WRONG_USAGE, Console
 from shadeloom.diagnostics import Error
 
-# Each is a module of this package, with `SUMMARY`, `add_arguments` and `run`.
+# Each is a module of this package, with `SUMMARY`, `USAGE`, `EXAMPLES`, `add_arguments` and `run`.
 _COMMANDS: Final = ("compile", "check", "reflect", "dis", "render", "build", "pack", "unpack")
+_DESCRIPTION: Final = """\
+A shader compiler. It reads GLSL, SPIR-V, Direct3D 9 and SDL shaders, and writes SPIR-V, GLSL, HLSL,
+MSL and WGSL."""
 
 
-class _Formatter(argparse.HelpFormatter):
+class _Formatter(argparse.RawDescriptionHelpFormatter):
     """A fixed width spares argparse from importing shutil, which takes longer than compiling a small shader."""
 
     def __init__(self, prog: str) -> None:
         super().__init__(prog, max_help_position=32, width=100)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str, hint: str = "") -> NoReturn:
+        from shadeloom.diagnostics.render import printable
+
+        hint = hint or f"'{self.prog} --help' lists the options"
+        self.exit(
+            WRONG_USAGE, f"{self.format_usage()}{self.prog}: error: {printable(message)}\nhint: {printable(hint)}\n"
+        )
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -47,51 +60,69 @@ def guarded(command: Callable[[], int]) -> int:
 
 
 def _run(arguments: Sequence[str] | None) -> int:
-    arguments = spell_out_fast_math(sys.argv[1:] if arguments is None else arguments)
-    parser = _make_parser(arguments)
+    words = spell_out_fast_math(sys.argv[1:] if arguments is None else arguments)
+    if words[:1] == ["help"]:
+        words = [*words[1:2], "--help"]
     try:
-        options = _parse(parser, arguments)
+        if not words or words[0] not in _COMMANDS:
+            _run_without_command(words)
+            return 0
+        options = _parse(command_parser(words[0]), words[1:])
     except SystemExit as stop:
         return WRONG_USAGE if stop.code else 0
-    if options.version:
-        print(_version())
-        return 0
     console = Console(options.format, options.color)
     try:
-        import_module(f"shadeloom.cli.{options.command}").run(options, console)
+        import_module(f"shadeloom.cli.{words[0]}").run(options, console)
     except Error as error:
         console.fail(error)
     return console.close()
 
 
-def _make_parser(arguments: list[str]) -> argparse.ArgumentParser:
-    """Only the command that is named is imported, unless the help needs them all."""
-    parser = argparse.ArgumentParser("shadeloom", description="A shader compiler.", formatter_class=_Formatter)
-    parser.add_argument("--version", action="store_true", help="show the version, and whether it runs compiled")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    for name in arguments[:1] if arguments and arguments[0] in _COMMANDS else _COMMANDS:
-        command = import_module(f"shadeloom.cli.{name}")
-        command.add_arguments(
-            commands.add_parser(
-                name, help=command.SUMMARY, description=command.SUMMARY, formatter_class=_Formatter, allow_abbrev=False
-            )
-        )
+def command_parser(name: str) -> _Parser:
+    """Only this command is imported."""
+    command = import_module(f"shadeloom.cli.{name}")
+    parser = _Parser(
+        f"shadeloom {name}",
+        usage=f"%(prog)s {command.USAGE}",
+        description=f"{command.SUMMARY[0].upper()}{command.SUMMARY[1:]}.",
+        epilog="examples:" + "".join(f"\n  shadeloom {name} {example}" for example in command.EXAMPLES),
+        formatter_class=_Formatter,
+        allow_abbrev=False,
+    )
+    command.add_arguments(parser)
     return parser
 
 
-def _parse(parser: argparse.ArgumentParser, arguments: Sequence[str] | None) -> argparse.Namespace:
-    options, leftovers = parser.parse_known_args(arguments)
+def _parse(parser: _Parser, words: list[str]) -> argparse.Namespace:
+    options, leftovers = parser.parse_known_args(words)
     # Files may stand on both sides of an option, and argparse takes only the first run of them.
-    unknown = [word for word in leftovers if word.startswith("-") and word != "-"]
-    if unknown or (leftovers and options.command is None):
-        parser.error(f"unrecognized arguments: {' '.join(unknown or leftovers)}")
-    if options.command is not None:
-        options.files += leftovers
-        if options.files.count("-") > 1:
-            parser.error("standard input can be read only once")
-    elif not options.version:
-        parser.error(f"a command is needed: {', '.join(_COMMANDS)}")
+    if unknown := [word for word in leftovers if word.startswith("-") and word != "-"]:
+        from shadeloom.cli.mistakes import advice_for_flag
+
+        flags = [flag for action in parser._actions for flag in action.option_strings]
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}", advice_for_flag(unknown[0], flags))
+    options.files += leftovers
+    if options.files.count("-") > 1:
+        parser.error("standard input can be read only once")
     return options
+
+
+def _run_without_command(words: list[str]) -> None:
+    """Show the version or the help, or say what is wrong."""
+    parser = _Parser(
+        "shadeloom", usage="%(prog)s COMMAND [options] FILE...", description=_DESCRIPTION, formatter_class=_Formatter
+    )
+    parser.add_argument("--version", action="store_true", help="show the version, and whether it runs compiled")
+    if words[:1] != ["--version"]:
+        rows = [f"  {name:<9}{import_module(f'shadeloom.cli.{name}').SUMMARY}" for name in _COMMANDS]
+        parser.epilog = "\n".join(["commands:", *rows, "", "'shadeloom COMMAND --help' has its options, and examples."])
+    if words and not words[0].startswith("-"):
+        from shadeloom.cli.mistakes import advice_for_command
+
+        parser.error(f"there is no command '{words[0]}'", advice_for_command(words[0], _COMMANDS))
+    if not parser.parse_known_args(words[:1])[0].version:
+        parser.error(f"a command must come first: {', '.join(_COMMANDS)}")
+    print(_version())
 
 
 def _version() -> str:
@@ -107,7 +138,7 @@ def _report_bug(problem: Exception) -> None:
     from shadeloom.diagnostics.render import printable
 
     frame = traceback.extract_tb(problem.__traceback__)[-1]
-    where = f"{os.path.basename(frame.filename)}:{frame.lineno}"
+    where = f"{os.path.basename(frame.filename)}:{frame.name}"
     print(f"shadeloom: internal error at {where}: {printable(repr(problem))}", file=sys.stderr)
     print(
         f"This is a bug in shadeloom {shadeloom.__version__}. "

@@ -23,9 +23,11 @@ from shadeloom.cli.arguments import (
     write_options,
 )
 from shadeloom.cli.console import Console
+from shadeloom.cli.depfile import files_read
 from shadeloom.cli.linking import add_link_arguments, link_files, refuse_stray_link_arguments
-from shadeloom.cli.writing import STANDARD_OUTPUT, choose_destinations, write_output
+from shadeloom.cli.writing import STANDARD_OUTPUT, choose_destinations, protect_inputs, write_output
 from shadeloom.diagnostics import CompileError, UnsupportedError
+from shadeloom.diagnostics.files import as_name
 from shadeloom.diagnostics.opening import NamedSource, open_source
 from shadeloom.diagnostics.report import error_without_source
 
@@ -34,6 +36,8 @@ if TYPE_CHECKING:
     from shadeloom.reflect.records import Block, Reflection
 
 SUMMARY: Final = "describe what a host must bind and fill to use shaders"
+USAGE: Final = "[--format FORMAT] [options] FILE..."
+EXAMPLES: Final = ("pbr.frag", "pbr.frag -t msl --format json", "pbr.frag --format c -o pbr.h")
 
 _EXTENSIONS: Final = {"table": ".txt", "json": ".json", "c": ".h", "rust": ".rs", "shadercross": ".json"}
 
@@ -59,11 +63,12 @@ def run(options: argparse.Namespace, console: Console) -> None:
         try:
             with COMPILE_SETTINGS:
                 if options.link:
-                    document.add(" + ".join(files), _reflect_program(options, target, console))
+                    document.add(as_name(" + ".join(files)), _reflect_program(document, target, options, console))
                 else:
                     _add_file(files[0], document, target, options, console)
         except (CompileError, UnsupportedError) as error:
             console.fail(error)
+    protect_inputs(documents, [path for document in documents.values() for path in document.inputs])
     for destination, document in documents.items():
         if len(document.parts) == document.expected or (document.parts and destination == STANDARD_OUTPUT):
             write_output(destination, document.text(), make_folder=destination != options.output)
@@ -94,12 +99,13 @@ def _jobs(options: argparse.Namespace) -> Iterator[tuple[list[str], str]]:
         yield from (([file], destination) for file, destination in zip(files, destinations, strict=True))
 
 
-def _reflect_program(options: argparse.Namespace, target: str | None, console: Console) -> Reflection:
+def _reflect_program(
+    document: _Document, target: str | None, options: argparse.Namespace, console: Console
+) -> Reflection:
     from shadeloom.reflect.merge import merge_reflections
 
     program = link_files(options)
-    for shader in program.shaders.values():
-        _refuse_to_overwrite(shader, options)
+    document.inputs += files_read([options.header], program._sources)
     target = target or _gathering_target(program, options)
     if target is None:
         console.show(program.warnings)
@@ -120,10 +126,10 @@ def _add_file(
         console.show(archive.warnings)
         for error in archive.errors:
             console.fail(error)
-        document.add_archive(name, archive, has_target=target is not None)
+        document.add_archive(as_name(name), archive, has_target=target is not None)
         return
     shader = load_shader_or_functions(NamedSource(name, data), options.language, read_options(options))
-    _refuse_to_overwrite(shader, options)
+    document.inputs += files_read([options.header], shader._sources)
     if options.format == "shadercross":
         from shadeloom.api.sdl import shadercross_json
 
@@ -133,7 +139,7 @@ def _add_file(
     target = target or _gathering_target(shader, options)
     described = shader if target is None else shader.compile(target, **write_keywords(options))
     console.show(described.warnings)
-    document.add(name, described.reflection)
+    document.add(as_name(name), described.reflection)
 
 
 def _gathering_target(source: Shader | Program, options: argparse.Namespace) -> str | None:
@@ -142,20 +148,13 @@ def _gathering_target(source: Shader | Program, options: argparse.Namespace) -> 
     return "spirv" if is_needed else None
 
 
-def _refuse_to_overwrite(shader: Shader, options: argparse.Namespace) -> None:
-    """A shader may well include a `.h` file."""
-    disk = shader._sources.disk
-    inputs = [path for path in (options.header, *(disk.texts if disk else ())) if path is not None]
-    if options.output is not None and os.path.realpath(options.output) in map(os.path.realpath, inputs):
-        raise bad_option(f"the output '{options.output}' would overwrite an input")
-
-
 class _Document:
     """What goes to one destination. Each of its `parts` is text, an object for JSON, or a list of blocks."""
 
     def __init__(self, options: argparse.Namespace, destination: str) -> None:
         self.parts: list[Any] = []
         self.expected = 0
+        self.inputs: list[str] = []  # A shader may well include a `.h` file.
         self._format: str = options.format
         self._is_terminal = destination == STANDARD_OUTPUT and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
         self._has_colour = options.color == "always" or (

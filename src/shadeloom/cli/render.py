@@ -7,14 +7,14 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Final
 
 from shadeloom.api.options import bad_option
 from shadeloom.api.running import prepared, running
 from shadeloom.api.shader import Shader, load_source
-from shadeloom.cli.arguments import add_source_arguments, read_options, settings, source_of
+from shadeloom.cli.arguments import add_source_arguments, number_of, read_options, settings, source_of
 from shadeloom.cli.console import Console
+from shadeloom.cli.depfile import files_read
 from shadeloom.cli.progress import progress_bar
 from shadeloom.cli.writing import protect_inputs, write_output
 from shadeloom.diagnostics import CompileError
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from shadeloom.run.rendering import Renderer
 
 SUMMARY: Final = "draw a fragment shader or a Shadertoy file, without a GPU"
+USAGE: Final = "[-o IMAGE] [options] FILE"
+EXAMPLES: Final = ("raymarch.glsl -o raymarch.png --size 320x180 --time 1.5",)
 
 _FORMATS: Final = {".png": "PNG", ".gif": "GIF", ".jpg": "JPEG", ".jpeg": "JPEG"}
 _GIF_SECONDS: Final = 2.0
@@ -62,8 +64,9 @@ def run(options: argparse.Namespace, console: Console) -> None:
     uniforms, inputs = _values("--set", options.set), _values("--input", options.input)
     constants = _values("--constant", options.constant)
     textures = settings("--texture", "NAME=FILE", options.texture)
-    protect_inputs(output, [file, *textures.values()])
     shader = _load(file, options)
+    pictures_read = [each for paths in textures.values() for each in (paths, *paths.split(","))]
+    protect_inputs([output], [file, *files_read([options.header], shader._sources), *pictures_read])
     console.show(shader.warnings)
     with running(shader._sources) as report, progress_bar("Rendering") as show:
         module = prepared(shader._module, report, constants, options.optimize)
@@ -140,20 +143,9 @@ def _values(flag: str, given: list[str]) -> dict[Any, Any]:
     for name, text in settings(flag, "NAME=VALUE", given).items():
         enclosed = re.fullmatch(r"\w*[(\[](.*)[)\]]", text)
         words = (enclosed[1] if enclosed else text).replace(",", " ").split() or [text]
-        numbers = [_number(flag, word) for word in words]
+        numbers = [number_of(flag, word) for word in words]
         values[int(name) if name.isdecimal() else name] = numbers if len(numbers) > 1 else numbers[0]
     return values
-
-
-def _number(flag: str, word: str) -> float:
-    word = word.lower()
-    if word in ("true", "false"):
-        return word == "true"
-    with suppress(ValueError):
-        return int(word.removesuffix("u"), 16 if "0x" in word else 10)
-    with suppress(ValueError):
-        return float(word if word.endswith("inf") else word.removesuffix("f"))
-    raise bad_option(f"{word!r} is not a value for {flag}", "write true, 16, -0.5, or 1,0.5,0 for a vector")
 
 
 def _texture(path: str, options: argparse.Namespace) -> dict[str, Any]:

@@ -12,11 +12,14 @@ from shadeloom.cli.arguments import add_diagnostic_arguments, add_write_argument
 from shadeloom.cli.console import Console
 from shadeloom.diagnostics import CompileError, Error
 from shadeloom.diagnostics.cursor import BinaryFile
+from shadeloom.diagnostics.files import as_name, as_path
 from shadeloom.diagnostics.opening import open_source
 from shadeloom.diagnostics.report import error_without_source
 from shadeloom.diagnostics.saving import write_file
 
-SUMMARY: Final = "write the shaders and the other parts of an effect, an XNB file or a GLSLC container to a folder"
+SUMMARY: Final = "extract the shaders and other parts of an effect, an XNB file or a GLSLC container"
+USAGE: Final = "-o DIR [-t TARGET] [options] FILE..."
+EXAMPLES: Final = ("legacy.glslc -t wgsl -o parts/",)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,10 +44,10 @@ def run(options: argparse.Namespace, console: Console) -> None:
         try:
             name, data = open_source(source_of(file))
             assert isinstance(data, bytes)
-            archive = open_archive(name, data)
+            archive = open_archive(as_name(name), data)
             if archive is None:
                 BinaryFile(name, data).cursor("the file").fail("this is no effect, XNB file or GLSLC container")
-            unpacked = Unpacked(name)
+            unpacked = Unpacked(as_name(name))
             archive.unpack(unpacked, target, reading, writing)
             console.show(archive.warnings + unpacked.warnings)
             for error in archive.errors + unpacked.errors:
@@ -67,7 +70,7 @@ def _folders(files: list[str], output: str) -> list[str]:
 
 def _write(unpacked: Unpacked, folder: str, inputs: set[str]) -> None:
     """Nothing is written if anything would land where it must not."""
-    paths = {os.path.join(folder, *name.split("/")): content for name, content in unpacked.files.items()}
+    paths = {os.path.join(folder, *as_path(name).split("/")): content for name, content in unpacked.files.items()}
     inside = os.path.join(os.path.realpath(folder), "")
     for path in paths:
         real = os.path.realpath(path)

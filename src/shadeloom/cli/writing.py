@@ -1,7 +1,9 @@
 """Where output goes."""
 
 import os
+import stat
 import sys
+from collections.abc import Iterable
 from typing import Final
 
 from shadeloom.api.formats import Target
@@ -19,22 +21,31 @@ def choose_destinations(files: list[str], output: str | None, target: Target) ->
             raise bad_option("standard output can take only one binary file", "name a folder with -o")
         if sys.stdout.isatty():
             raise bad_option("binary output would garble the terminal", "name a file with -o")
-    inputs = {os.path.realpath(file) for file in files if os.path.isfile(file)}
     taken: set[str] = set()
     for destination in destinations:
-        if destination in taken:
+        if destination in taken and destination != STANDARD_OUTPUT:
             raise bad_option(f"two inputs would both be written to '{destination}'")
-        if destination != STANDARD_OUTPUT:
-            if os.path.realpath(destination) in inputs:
-                raise bad_option(f"the output '{destination}' would overwrite an input")
-            taken.add(destination)
+        taken.add(destination)
+    protect_inputs(destinations, files)
     return destinations
 
 
-def protect_inputs(destination: str, inputs: list[str]) -> None:
-    if destination != STANDARD_OUTPUT and os.path.isfile(destination):
-        if os.path.realpath(destination) in map(os.path.realpath, inputs):
+def protect_inputs(destinations: Iterable[str], inputs: Iterable[str]) -> None:
+    """Refuse to write to any of the inputs, by whichever path. Standard input may be a file too."""
+    existing = {_identity(path): path for path in destinations if path != STANDARD_OUTPUT}
+    existing.pop(None, None)
+    for path in inputs if existing else ():
+        if (destination := existing.get(_identity(0 if path == "-" else path))) is not None:
             raise bad_option(f"the output '{destination}' would overwrite an input")
+
+
+def _identity(file: str | int) -> tuple[int, int] | None:
+    """None for what is no ordinary file."""
+    try:
+        status = os.stat(file)
+    except (OSError, ValueError):
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
 def _destination(file: str, output: str | None, target: Target, is_one_of_many: bool) -> str:

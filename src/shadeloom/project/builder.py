@@ -16,6 +16,7 @@ from typing import Any, Final
 from shadeloom.api.formats import find_target
 from shadeloom.diagnostics import CompileError, Diagnostic, Error, UnsupportedError
 from shadeloom.diagnostics.disk import Disk
+from shadeloom.diagnostics.report import error_without_source
 from shadeloom.project import results
 from shadeloom.project.cache import Cache
 from shadeloom.project.config import Group, Project
@@ -86,9 +87,17 @@ class Builder:
         if self._project.c_header is not None:
             from shadeloom.project.c_header import write_header
 
+            self._protect_inputs(self._project.c_header)
             write_header(self._project.c_header, folder)
         folder.sweep()
         return warnings
+
+    def _protect_inputs(self, path: str) -> None:
+        """Shaders include `.h` files too."""
+        if os.path.isfile(path) and os.path.realpath(path) in map(os.path.realpath, self.inputs):
+            raise CompileError(
+                [error_without_source("unwritable-file", path, f"cannot write '{path}': it is an input")]
+            )
 
     def _start_group(self, group: Group) -> None:
         def warm_up(effort: int) -> None:
