@@ -36,6 +36,19 @@ def test_padding_and_majorness(blocks):
     assert blocks["Params"].unpack(data)["flags"][1] is True
 
 
+def test_a_part_goes_by_its_name_in_opengl(blocks):
+    params = blocks["Params"]
+    whole = params.pack(weights=[7, 5, 9], lights=[{}, {"range": 2, "on": True}])
+    assert params.pack({"weights[1]": 5, "lights[1].range": 2, "lights[1].on": True}, weights=[7, 8, 9]) == whole
+    for name, message in [
+        ("weights[3]", "no element 3"),
+        ("weights.x", "no member 'x'"),
+        ("lights[0].rang", "'range'"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            params.pack({name: 1})
+
+
 def test_filling_the_dtype_gives_the_same_bytes(blocks):
     record = numpy.zeros((), blocks["Params"].dtype)
     record["weights"] = [7, 8, 9]

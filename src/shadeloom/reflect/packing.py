@@ -8,9 +8,10 @@ around a member come before its own, so a structured array is copied with one as
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 import numpy
 
@@ -20,6 +21,7 @@ from shadeloom.reflect.records import Block, Member, Members, unique_keys
 from shadeloom.types.public import Array, Matrix, Type
 
 _Array = numpy.ndarray[Any, Any]
+_PATH: Final = re.compile(r"(\w+)((?:\.\w+|\[[0-9]{1,10}\])+)")
 
 
 class _Place(NamedTuple):
@@ -44,7 +46,9 @@ def pack(block: Block, values: Any, more: Mapping[str, Any]) -> bytes:
     place = _Place(block.source_name or block.name or "block")
     if _is_structured(values):  # whose matrices may be padded or transposed
         raise ValueError(f"{place.path} takes a mapping: an array of its dtype needs only tobytes()")
-    given = _by_key(block.members, [*_entries(block.members, values, place), *more.items()], place)
+    entries = [*_entries(block.members, values, place), *more.items()]
+    parts = {name: path for name, _ in entries if name not in block.members and (path := _PATH.fullmatch(str(name)))}
+    given = _by_key(block.members, [entry for entry in entries if entry[0] not in parts], place)
     length = 0
     for key, member in _keyed(block.members).items():
         if key not in given and member.default is not None:
@@ -53,6 +57,9 @@ def pack(block: Block, values: Any, more: Mapping[str, Any]) -> bytes:
             length = _runtime_length(member.type, given[key], place.member(key, member))
     memory = _Memory(bytearray(block.size_for(length)), length)
     memory.store(block.type, block.members, given, place)
+    for name, value in entries:
+        if name in parts:
+            memory.store_part(block, parts[name], value, place)
     return bytes(memory.data)
 
 
@@ -96,6 +103,22 @@ class _Memory:
         else:
             view = self._view(type, place)
             view[...] = _fitted(value, type, view.shape, place)
+
+    def store_part(self, block: Block, path: re.Match[str], value: Any, place: _Place) -> None:
+        """Store what a name such as "lights[1].color" leads to, as `glGetUniformLocation` takes it."""
+        type: Type = block.type
+        members = block.members
+        for name, index in [(path[1], ""), *re.findall(r"\.(\w+)|\[(\d+)\]", path[2])]:
+            if name and type.has_fields:
+                (key,) = _by_key(members, [(name, value)], place)
+                member = _keyed(members)[key]
+                type, members, place = member.type, member.members, place.member(key, member)
+            elif index and isinstance(type, Array) and int(index) < self._length(type):
+                place = place.element(int(index), stride_of(type))
+                type = type.element
+            else:
+                raise ValueError(f"{place.path}: {type} has no {f'member {name!r}' if name else f'element {index}'}")
+        self.store(type, members, value, place)
 
     def _store_structs(self, type: Array, members: Members, value: Any, place: _Place) -> None:
         count, stride = self._length(type), stride_of(type)
