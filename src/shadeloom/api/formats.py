@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Final
 
 from shadeloom.api.options import ReadOptions, WriteOptions, bad_option, unknown_choice, unsupported_option
-from shadeloom.diagnostics import NO_POS, Report
+from shadeloom.diagnostics import NO_POS, Error, Report
 
 if TYPE_CHECKING:
     from shadeloom.api.inputs import Input
@@ -108,6 +108,7 @@ _ROWS: Final = [
     Target("sdlbc", ".sdlbc", _lazy("api.sdl:write_bytecode"), is_binary=True),
 ]
 TARGETS: Final = {row.name: row for row in _ROWS}
+_TARGETS_OF_APIS: Final = {"vulkan": "spirv", "opengl": "glsl", "gles": "essl", "webgl": "essl", "webgpu": "wgsl"}
 
 
 def find_target(target: str) -> Target:
@@ -115,7 +116,7 @@ def find_target(target: str) -> Target:
     name, colon, version = str(target).partition(":")
     row = TARGETS.get(name)
     if row is None:
-        raise unknown_choice("target", name, TARGETS)
+        raise _unknown_target(name)
     if not colon:
         return row
     if not row.versions:
@@ -124,6 +125,17 @@ def find_target(target: str) -> Target:
     if version not in row.versions:
         raise bad_option(f"the target '{name}' has no version {version!r}", f"it has {', '.join(row.versions)}")
     return row.with_version(version)
+
+
+def _unknown_target(name: str) -> Error:
+    """People also name a target by its extension or its API, or leave out the colon."""
+    stem = name.lower().rstrip("0123456789.")
+    version = name[len(stem) :]
+    if stem in TARGETS and version in TARGETS[stem].versions:
+        return bad_option(f"there is no target {name!r}", f"did you mean '{stem}:{version}'?")
+    if meant := target_of_file_name(f"a.{name}") or _TARGETS_OF_APIS.get(stem):
+        return bad_option(f"there is no target {name!r}", f"did you mean '{meant}'?")
+    return unknown_choice("target", name, TARGETS)
 
 
 def translate(module: Module, report: Report, target: Target, options: WriteOptions) -> Written:

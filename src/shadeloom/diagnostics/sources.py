@@ -31,6 +31,12 @@ FIRST_VIRTUAL_POS: Final = 1 << 36
 _BLOCK_SIZE: Final = 256
 
 
+def without_end_marks(text: str) -> str:
+    """A text ends in a NUL if it was saved from a C string, and in Ctrl-Z if DOS saved it. An editor may add a line."""
+    marked = text.rstrip("\r\n")
+    return marked.rstrip("\0\x1a") if marked.endswith(("\0", "\x1a")) else text
+
+
 @final
 class Location:
     """A place as people name it. Lines and columns count from 1, and columns count characters."""
@@ -132,7 +138,8 @@ class SourceMap:
         self._macro_uses: list[int] = []
 
     def add(self, name: str, text: str, included_at: int = NO_POS) -> SourceFile:
-        """Add a text. It loses its byte-order mark, and every kind of line ending becomes a line feed."""
+        """Add a text. It loses the marks at both its ends, and every kind of line ending becomes a line feed."""
+        text = without_end_marks(text)
         if not text.isascii():
             # Encoding drops lone surrogates, which no output could hold.
             text = text.removeprefix("\ufeff").encode("utf-8", "replace").decode("utf-8")

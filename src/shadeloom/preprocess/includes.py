@@ -10,6 +10,7 @@ from typing import Final, final
 
 from shadeloom.diagnostics import NO_POS, Report, suggest
 from shadeloom.diagnostics.disk import Disk
+from shadeloom.diagnostics.files import as_path
 from shadeloom.diagnostics.limits import MAX_REINCLUDED_BYTES
 
 _COST_OF_AN_INCLUDE: Final = 128
@@ -38,7 +39,7 @@ class IncludeFinder:
         """The path of the file: beside the including file, then in the include folders, or for `<name>` the reverse."""
         beside = os.path.dirname(including_path)
         folders = [*self._include_dirs, beside] if is_angled else [beside, *self._include_dirs]
-        paths = [os.path.join(folder, name.replace("\\", "/")) for folder in folders]
+        paths = [os.path.join(folder, as_path(name.replace("\\", "/"))) for folder in folders]
         for path in paths:
             if self.header_at(path) is not None:
                 return path

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import final
 
+from shadeloom.diagnostics.files import as_name
 from shadeloom.ir.module import Module
 from shadeloom.spirv.numbering import SOURCE_LANGUAGES
 from shadeloom.spirv.tables import enums, opcodes
@@ -24,7 +25,7 @@ class Lines:
         id = self._files.get(name, 0)
         if not id:
             id = self._files[name] = self._binary.new_id()
-            self._binary.put_with_text(self._binary.sources, opcodes.STRING, [id], name)
+            self._binary.put_with_text(self._binary.sources, opcodes.STRING, [id], as_name(name))
         return id
 
     def put(self, section: list[int], pos: int) -> None:
