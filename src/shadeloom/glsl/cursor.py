@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final, NoReturn, final
 
+from shadeloom._native import i64
 from shadeloom.diagnostics import Report
 from shadeloom.diagnostics.limits import MAX_NESTING
 from shadeloom.preprocess import tokens as tk
@@ -30,10 +31,10 @@ class Cursor:
     def __init__(self, tokens: list[Token], report: Report) -> None:
         self.tokens = tokens
         self.report = report
-        self.index = 0
+        self.index: i64 = 0
         self.token = tokens[0]
-        self.brackets = 0
-        self.operators = 0
+        self.brackets: i64 = 0
+        self.operators: i64 = 0
         self.statements = 0
         self._complained_at = -1
 
@@ -44,22 +45,22 @@ class Cursor:
             self.token = self.tokens[self.index]
         return token
 
-    def accept(self, kind: int) -> bool:
+    def accept(self, kind: i64) -> bool:
         if self.token.kind != kind:
             return False
         self.advance()
         return True
 
-    def peek(self, distance: int) -> Token:
+    def peek(self, distance: i64) -> Token:
         index = self.index + distance
         return self.tokens[index] if index < len(self.tokens) else self.tokens[-1]
 
-    def expect(self, kind: int, what: str) -> Token:
+    def expect(self, kind: i64, what: str) -> Token:
         if self.token.kind != kind:
             self.fail(what)
         return self.advance()
 
-    def open(self, kind: int, what: str) -> Token:
+    def open(self, kind: i64, what: str) -> Token:
         """Read an opening bracket."""
         opener = self.expect(kind, what)
         self.brackets += 1
@@ -67,7 +68,7 @@ class Cursor:
             self.report.limit(opener.pos, f"brackets nest deeper than the limit of {MAX_NESTING}")
         return opener
 
-    def close(self, kind: int, opener: Token) -> None:
+    def close(self, kind: i64, opener: Token) -> None:
         if self.token.kind != kind:
             self.fail(_CLOSERS[kind], opener)
         self.advance()

@@ -47,6 +47,8 @@ class Unit:
             from shadeloom.glsl.extended.keywords import ALL_KEYWORDS
 
             self.keywords = ALL_KEYWORDS
+        self._asked_token: Token | None = None
+        self._asked_keyword: Keyword | None = None
         self.folder = Builder(Region())  # evaluates constant expressions; what it cannot fold is thrown away
 
         self.scopes = Scopes()
@@ -96,7 +98,9 @@ class Unit:
         token = self.cursor.token
         if token.kind != tk.IDENT:
             return None
-        keyword = self.keywords.get(token.text)
+        if token is not self._asked_token:  # Several rules ask about the start of a statement.
+            self._asked_token, self._asked_keyword = token, self.keywords.get(token.text)
+        keyword = self._asked_keyword
         if keyword is None:
             return None
         if self.is_contextual(keyword):

@@ -7,6 +7,7 @@ copy ends with a line feed, so only a line feed needs a check for the end, and l
 
 from typing import Final, final
 
+from shadeloom._native import i64
 from shadeloom.preprocess import tokens as tk
 from shadeloom.preprocess.dialect import Dialect
 from shadeloom.preprocess.tokens import Token
@@ -57,12 +58,12 @@ class Lexer:
         self._source = source
         self._source_base = base
         self._dialect = dialect
-        first_splice = source.find(_SPLICE) if "\\" in source else -1
-        self._text = (source.replace(_SPLICE, "") if first_splice >= 0 else source) + "\n"
-        self._last = len(self._text) - 1
-        self._offset = 0
-        self._base = base  # grows with each splice passed
-        self._next_splice = first_splice if first_splice >= 0 else _NO_SPLICE
+        self._text = _without_splices(source)
+        self._last: i64 = len(self._text) - 1
+        self._offset: i64 = 0
+        self._base: i64 = base  # grows with each splice passed
+        first_splice = _find_splice(source, 0)
+        self._next_splice: i64 = first_splice if first_splice >= 0 else _NO_SPLICE
         self._at_line_start = True
         self._in_directive = False
 
@@ -70,7 +71,7 @@ class Lexer:
         """The next token, or END."""
         text = self._text
         start = self._offset
-        char = ord(text[start])
+        char: i64 = ord(text[start])
         spaced = self._at_line_start
         while char <= _SPACE or char == _SLASH:
             if char == _SPACE:
@@ -96,7 +97,7 @@ class Lexer:
             char = ord(text[start])
         if start >= self._next_splice:
             self._pass_splices(start, True)
-        if (char >= _LOWER_A and char <= _LOWER_Z) or (char >= _UPPER_A and char <= _UPPER_Z) or char == _UNDERSCORE:
+        if _starts_word(char):
             return self._word(start, spaced)
         if _is_digit(char) or (char == _DOT and _is_digit(ord(text[start + 1]))):
             return self._take(tk.NUMBER, start, _end_of_number(text, start), spaced)
@@ -126,18 +127,18 @@ class Lexer:
         while self.next_in_line().kind != tk.END:
             pass
 
-    def _take(self, kind: int, start: int, end: int, spaced: bool) -> Token:
+    def _take(self, kind: i64, start: i64, end: i64, spaced: bool) -> Token:
         self._offset = end
         self._at_line_start = False
         return Token(kind, self._text[start:end], self._base + start, spaced)
 
-    def _end(self, offset: int) -> Token:
+    def _end(self, offset: i64) -> Token:
         self._offset = offset
         if offset >= self._next_splice:
             self._pass_splices(offset, True)
         return Token(tk.END, "", self._base + offset)
 
-    def _word(self, start: int, spaced: bool) -> Token:
+    def _word(self, start: i64, spaced: bool) -> Token:
         text = self._text
         end = _end_of_word(text, start + 1)
         if ord(text[end]) > _LAST_ASCII:
@@ -146,9 +147,9 @@ class Lexer:
         self._at_line_start = False
         return Token(tk.IDENT, text[start:end], self._base + start, spaced)
 
-    def _punctuation(self, char: int, start: int, spaced: bool) -> Token:
+    def _punctuation(self, char: i64, start: i64, spaced: bool) -> Token:
         text = self._text
-        kind = _KIND_OF_CHARACTER[char] if char <= _LAST_ASCII else tk.STRAY
+        kind: i64 = _KIND_OF_CHARACTER[char] if char <= _LAST_ASCII else tk.STRAY
         end = start + 1
         if kind >= tk.PLUS:
             if kind == tk.STRAY:
@@ -156,7 +157,7 @@ class Lexer:
             if kind == tk.HASH and self._at_line_start:
                 return self._take(tk.DIRECTIVE, start, end, spaced)
             # Every longer operator repeats its first character, ends with '=', or both.
-            following = ord(text[end])
+            following: i64 = ord(text[end])
             while (following == char or following == _EQUALS) and text[start : end + 1] in _KINDS:
                 end += 1
                 kind = _KINDS[text[start:end]]
@@ -165,7 +166,7 @@ class Lexer:
         self._at_line_start = False
         return Token(kind, _SPELLINGS[kind], self._base + start, spaced)
 
-    def _string_or_stray(self, char: int, start: int, spaced: bool) -> Token:
+    def _string_or_stray(self, char: i64, start: i64, spaced: bool) -> Token:
         text = self._text
         end = start + 1
         if char == _QUOTE:
@@ -180,7 +181,7 @@ class Lexer:
                 end += 1
         return self._take(tk.STRAY, start, end, spaced)
 
-    def _skip_comment(self, start: int) -> int:
+    def _skip_comment(self, start: i64) -> i64:
         """The offset after the comment that starts here, or `start` if the slash opens none."""
         following = ord(self._text[start + 1])
         if following != _SLASH and following != _STAR:
@@ -189,7 +190,7 @@ class Lexer:
             self._pass_splices(start, True)
         if following == _SLASH:
             return self._skip_line_comment(start)
-        end = self._text.find("*/", start + 2) + 2
+        end: i64 = self._text.find("*/", start + 2) + 2
         if end < 2:
             self.unclosed_comment_pos = self._base + start
             end = self._last
@@ -197,7 +198,7 @@ class Lexer:
             self._pass_splices(end - 1, False)
         return end
 
-    def _skip_line_comment(self, start: int) -> int:
+    def _skip_line_comment(self, start: i64) -> i64:
         """Where a backslash does not continue the comment, the next line starts at that splice."""
         dialect = self._dialect
         offset = start + 1
@@ -215,35 +216,53 @@ class Lexer:
                 return splice
             offset = splice
 
-    def _pass_splices(self, offset: int, in_code: bool) -> None:
+    def _pass_splices(self, offset: i64, in_code: bool) -> None:
         """Account for each splice that came before the character at `offset`."""
         while self._next_splice <= offset:
             pos = self._base + self._next_splice
             if in_code and self._dialect is not None and not self.is_skipping:
                 self._dialect.check_line_continuation(pos)
             self._base += len(_SPLICE)
-            found = self._source.find(_SPLICE, pos - self._source_base + len(_SPLICE))
+            found = _find_splice(self._source, pos - self._source_base + len(_SPLICE))
             self._next_splice = found + self._source_base - self._base if found >= 0 else _NO_SPLICE
 
 
-def _is_digit(char: int) -> bool:
+def _find_splice(source: str, start: i64) -> i64:
+    """Or -1. Looking for one character is many times as fast as looking for two."""
+    found: i64 = source.find("\\", start)
+    while found >= 0 and source[found : found + len(_SPLICE)] != _SPLICE:
+        found = source.find("\\", found + 1)
+    return found
+
+
+def _without_splices(source: str) -> str:
+    pieces: list[str] = []
+    start: i64 = 0
+    while (splice := _find_splice(source, start)) >= 0:
+        pieces.append(source[start:splice])
+        start = splice + len(_SPLICE)
+    pieces.append(source[start:])
+    pieces.append("\n")
+    return "".join(pieces)
+
+
+def _is_digit(char: i64) -> bool:
     return char >= _ZERO and char <= _NINE
 
 
-def _end_of_word(text: str, offset: int) -> int:
-    char = ord(text[offset])
-    while (
-        (char >= _LOWER_A and char <= _LOWER_Z)
-        or (char >= _UPPER_A and char <= _UPPER_Z)
-        or (char >= _ZERO and char <= _NINE)
-        or char == _UNDERSCORE
-    ):
+def _starts_word(char: i64) -> bool:
+    return (char >= _LOWER_A and char <= _LOWER_Z) or (char >= _UPPER_A and char <= _UPPER_Z) or char == _UNDERSCORE
+
+
+def _end_of_word(text: str, offset: i64) -> i64:
+    while True:
+        char: i64 = ord(text[offset])
+        if not (_starts_word(char) or _is_digit(char)):
+            return offset
         offset += 1
-        char = ord(text[offset])
-    return offset
 
 
-def _end_of_foreign_word(text: str, offset: int) -> int:
+def _end_of_foreign_word(text: str, offset: i64) -> i64:
     """A word with characters outside ASCII is one stray token, so that it gives one error."""
     offset = _end_of_word(text, offset)
     while ord(text[offset]) > _LAST_ASCII:
@@ -251,13 +270,13 @@ def _end_of_foreign_word(text: str, offset: int) -> int:
     return offset
 
 
-def _end_of_digits(text: str, offset: int) -> int:
+def _end_of_digits(text: str, offset: i64) -> i64:
     while _is_digit(ord(text[offset])):
         offset += 1
     return offset
 
 
-def _end_of_number(text: str, start: int) -> int:
+def _end_of_number(text: str, start: i64) -> i64:
     """Digits, a fraction, an exponent, then any letters. Those take in a hexadecimal number, whose 'e' is a digit."""
     end = _end_of_digits(text, start)
     if ord(text[end]) == _DOT:

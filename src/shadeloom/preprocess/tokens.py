@@ -7,6 +7,8 @@ parser to evaluate. INVALID stands where an error has been reported already, so 
 
 from typing import Final, final
 
+from shadeloom._native import i64
+
 EOF: Final = 0
 IDENT: Final = 1
 NUMBER: Final = 2
@@ -74,7 +76,7 @@ class Token:
 
     __slots__ = ("kind", "pos", "spaced", "text")
 
-    def __init__(self, kind: int, text: str, pos: int, spaced: bool = True) -> None:
+    def __init__(self, kind: i64, text: str, pos: int, spaced: bool = True) -> None:
         self.kind = kind
         self.text = text
         self.pos = pos

@@ -13,6 +13,7 @@ Number = int | float
 
 _HALF: Final = struct.Struct("<e")
 _SINGLE: Final = struct.Struct("<f")
+_DOUBLE: Final = struct.Struct("<d")
 
 
 @final
@@ -67,7 +68,7 @@ def round_float(value: float, bit_size: int) -> float:
     """The nearest float of that size; an infinity if there is none."""
     if bit_size == 64:
         return value
-    format = _SINGLE if bit_size == 32 else _HALF
+    format = _float_format(bit_size)
     try:
         rounded: float = format.unpack(format.pack(value))[0]
     except OverflowError:
@@ -122,7 +123,11 @@ def to_bits(number: Number, scalar: Type) -> int:
         from shadeloom.types.encoded_floats import encode
 
         return encode(number, scalar)
-    return int.from_bytes(struct.pack(_float_format(scalar), number), "little")
+    bits = 0
+    packed = _float_format(scalar.bit_size).pack(number)
+    for index in range(len(packed)):
+        bits |= packed[index] << 8 * index
+    return bits
 
 
 def from_bits(bits: int, scalar: Type) -> Number:
@@ -132,12 +137,12 @@ def from_bits(bits: int, scalar: Type) -> Number:
         from shadeloom.types.encoded_floats import decode
 
         return decode(bits, scalar)
-    number: float = struct.unpack(_float_format(scalar), bits.to_bytes(scalar.bit_size // 8, "little"))[0]
+    number: float = _float_format(scalar.bit_size).unpack(bits.to_bytes(scalar.bit_size // 8, "little"))[0]
     return number
 
 
-def _float_format(scalar: Type) -> str:
-    return "<f" if scalar.bit_size == 32 else "<d" if scalar.bit_size == 64 else "<e"
+def _float_format(bit_size: int) -> struct.Struct:
+    return _SINGLE if bit_size == 32 else _DOUBLE if bit_size == 64 else _HALF
 
 
 FALSE: Final = Constant(BOOL, [0])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Final
 
+from shadeloom._native import i64
 from shadeloom.glsl.features import gate
 from shadeloom.glsl.keywords import DOUBLES
 from shadeloom.glsl.tree import Expr, Literal
@@ -18,18 +19,35 @@ _FLOAT_SUFFIX: Final = gate("120 300es drivers")
 _DOUBLE_SUFFIX: Final = gate(DOUBLES)
 _DIGITS: Final = {8: "01234567", 10: "0123456789", 16: "0123456789abcdefABCDEF"}
 _MOST_DIGITS: Final = 11  # of a 32-bit number in any base
+_MOST_PLAIN_DIGITS: Final = 9
+_ZERO: Final = 48
 _LARGEST_WORD: Final = 0xFFFFFFFF
 
 
 def number(unit: Unit, token: Token) -> Expr:
     text = token.text
-    if len(text) < 10 and text.isdigit() and (len(text) == 1 or not text.startswith("0")):
-        return Literal(int_constant(int(text)), token.pos)
-    if text.startswith(("0x", "0X")):
+    plain = _plain_decimal(text)
+    if plain >= 0:
+        return Literal(int_constant(plain), token.pos)
+    if text[:2] in ("0x", "0X"):
         return _integer(unit, token, text[2:], 16)
     if "." in text or "e" in text or "E" in text:
         return _float(unit, token)
     return _integer(unit, token, text, 8 if text.startswith("0") else 10)
+
+
+def _plain_decimal(text: str) -> i64:
+    """The value of a short decimal integer, which most numbers are. For any other number, -1."""
+    length: i64 = len(text)
+    if length > _MOST_PLAIN_DIGITS or (length > 1 and ord(text[0]) == _ZERO):
+        return -1
+    value: i64 = 0
+    for index in range(length):
+        digit: i64 = ord(text[index]) - _ZERO
+        if digit < 0 or digit > 9:
+            return -1
+        value = value * 10 + digit
+    return value
 
 
 def _integer(unit: Unit, token: Token, digits: str, base: int) -> Expr:

@@ -6,9 +6,11 @@ or a decoration adds it on the spot.
 
 from __future__ import annotations
 
-import struct
+import sys
+from array import array
 from typing import Final, final
 
+from shadeloom._native import i64
 from shadeloom.diagnostics import NO_POS, Report
 from shadeloom.spirv.tables import capabilities, enums, find_row, opcodes, rows
 from shadeloom.types.core import Type
@@ -188,16 +190,34 @@ class Binary:
         words += self.modes
         words += self.strings
         words += self.sources
-        words += self.names
-        words += self.annotations
-        words += self.globals
-        words += self.functions
-        return struct.Struct(f"<{len(words)}I").pack(*words)
+        packed = array("I", words)
+        for section in [self.names, self.annotations, self.globals, self.functions]:
+            packed.fromlist(section)
+        if sys.byteorder == "big":
+            packed.byteswap()
+        return packed.tobytes()
 
 
 def append_string(words: list[int], text: str) -> None:
     """Append a literal string, clipped to the longest that SPIR-V allows."""
-    append_piece(words, encode(text), 0)
+    if not _append_plain_name(words, text):
+        append_piece(words, encode(text), 0)
+
+
+def _append_plain_name(words: list[int], text: str) -> bool:
+    """Most strings are short and ASCII, and need no encoding. For any other, nothing is appended."""
+    length: i64 = len(text)
+    if length > _MAX_STRING_BYTES or not text.isascii() or "\0" in text:
+        return False
+    word: i64 = 0
+    for index in range(length):
+        letter: i64 = ord(text[index])
+        word |= letter << 8 * (index & 3)
+        if index & 3 == 3:
+            words.append(word)
+            word = 0
+    words.append(word)
+    return True
 
 
 def encode(text: str) -> bytes:
