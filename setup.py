@@ -21,8 +21,8 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
 PACKAGE = Path("src", "shadeloom")
-ORDER_PLUGIN = Path("tools", "import_order.py")
-LEAN_C = Path("tools", "lean_c.py")
+ORDER_PLUGIN = Path("tools", "native", "import_order.py")
+LEAN_C = Path("tools", "native", "lean_c.py")
 
 # The install must stay under three minutes on two cores, so only what a profile shows to matter is compiled. A class
 # can inherit from a compiled one only if it is compiled too, and the other way round.
@@ -31,10 +31,10 @@ LEAN_C = Path("tools", "lean_c.py")
 HOT_PACKAGES = ["diagnostics", "types", "ir", "preprocess", "passes", "text", "glsl", "spirv", "d3d9"]
 COLD_MODULES = """
     */__init__.py
-    diagnostics/{cursor,disk,errors,excerpts,message,opening,render,saving,spelling}.py
+    diagnostics/{characters,cursor,disk,errors,excerpts,message,opening,render,saving,spelling}.py
     types/{encoded_floats.py,public/*}
     ir/{features.py,parser.py,printer.py,signatures/extended.py,text/*}
-    passes/{combine_samplers,conventions,elements,padding,projection,raw_buffers,recast,resource_arrays,same}.py
+    passes/{combine_samplers,conventions,elements,padding,projection,raw_buffers,resource_arrays}.py
     passes/{specialize*,strip,substitute,switch_ifs,zero_variables}.py
     passes/{link/*,optimize/algebra_table.py,optimize/statistics.py,polyfills/*,stage_io/bundles.py,stage_io/hooks.py,stage_io/values.py}
     glsl/{builtins/*_table.py,extended/*,shadertoy.py,writer/*}
@@ -70,7 +70,8 @@ follow_imports_for_stubs = true
 # newer C compiler gives must not stop an install.
 UNIX_FLAGS = ["-ffp-contract=off", "-w"]
 # These passes take half of GCC's time, and find next to nothing in code that mostly calls the interpreter.
-GCC_FLAGS = [f"-fno-{name}" for name in "tree-pta tree-dominator-opts tree-fre thread-jumps dse tree-dse".split()]
+GCC_FLAGS = [f"-fno-{name}" for name in "tree-pta tree-dominator-opts thread-jumps dse tree-dse".split()]
+GCC_FLAGS += ["-finline-small-functions", "-fno-plt"]
 
 
 class ParallelBuild(build_ext):

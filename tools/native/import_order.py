@@ -11,7 +11,7 @@ from mypy.build import PRI_HIGH
 from mypy.nodes import ImportFrom, MypyFile
 from mypy.plugin import Plugin
 
-_SOURCES = Path(__file__).resolve().parent.parent / "src"
+_SOURCES = Path(__file__).resolve().parents[2] / "src"
 
 
 class ImportOrder(Plugin):
