@@ -63,8 +63,10 @@ class Declarations:
                 users.setdefault(variable, []).append((usage.stage, members))
         self.variables = {variable: Declared(variable, users.get(variable, [])) for variable in interface.variables}
         self._by_pos: dict[tuple[int, bool], list[Declared]] = {}
+        self._by_name: dict[tuple[int, bool, str], Declared] = {}
         for variable, declared in self.variables.items():
             self._by_pos.setdefault((variable.pos, is_stage_variable(variable)), []).append(declared)
+            self._by_name.setdefault((variable.pos, is_stage_variable(variable), declared.name), declared)
         self._name_blocks()
 
     def _name_blocks(self) -> None:
@@ -88,13 +90,18 @@ class Declarations:
         if declared is not None:
             return declared
         here = self._by_pos.get((variable.pos, is_stage_variable(variable)), [])
-        if len(here) > 1:
-            here = [each for each in here if each.name and variable.name.startswith(each.name)]
-        found = max(here, key=lambda each: len(each.name), default=None)
+        found = here[0] if len(here) == 1 else self._named_like(variable) if here else None
         if found is not None and not is_stage_variable(variable):
             return found
         stages = found.stages() if found else [usage.stage for usage in self.usages]
         return Declared(variable, [(stage, {WHOLE}) for stage in stages])
+
+    def _named_like(self, variable: Variable) -> Declared | None:
+        for length in range(len(variable.name), 0, -1):
+            found = self._by_name.get((variable.pos, is_stage_variable(variable), variable.name[:length]))
+            if found is not None:
+                return found
+        return None
 
     def constant_stages(self) -> dict[SpecConstant, tuple[str, ...]]:
         """Code uses a constant through expressions, array lengths and the workgroup size too."""
