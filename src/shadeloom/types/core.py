@@ -2,7 +2,7 @@
 
 Types are immutable and compared by identity. Structs are nominal: each `Struct(...)` is a new type. All others are
 interned, so they come from `vector`, `matrix`, `array` and `pointer`. A derived type is cached on what it is made of,
-and so lives no longer than that does.
+and so lives no longer than that does. Built-in types last for ever, so only their short arrays are: see `leases`.
 
 A type behind a buffer pointer carries its layout (offsets, strides, majorness). `plain` is the same type without
 one, and is what a load gives.
@@ -232,6 +232,9 @@ class Specialized(Value):
 
 UNSIZED: Final = 0
 
+_LONGEST_KEPT: Final = 32
+_WIDEST_KEPT: Final = 64  # stride
+
 
 @final
 class Array(Type):
@@ -244,6 +247,7 @@ class Array(Type):
         self.length = length
         self.stride = stride
         self.specialized = specialized
+        self.lease: object = None
         self.depth = element.depth + 1
         self.locations = element.locations * max(length, 1)
         if length == UNSIZED:
@@ -378,7 +382,27 @@ def array(element: Type, length: int, stride: int = 0, specialized: Specialized 
         key = (element, stride)
         return cache.get(key) or cache.setdefault(key, Array(element, max(length, 1), stride, specialized))
     shape = (length, stride)
-    return element.arrays.get(shape) or element.arrays.setdefault(shape, Array(element, length, stride, None))
+    found = element.arrays.get(shape)
+    if found is not None:
+        return found
+    is_nominal = element.contents & (HAS_STRUCT | HAS_REFERENCE | HAS_FOREIGN) != 0
+    if is_nominal or (length <= _LONGEST_KEPT and stride <= _WIDEST_KEPT and not element.depth):
+        return element.arrays.setdefault(shape, Array(element, length, stride, None))
+    return _leased_array(element, length, stride)
+
+
+def _leased_array(element: Type, length: int, stride: int) -> Array:
+    import shadeloom.types.leases as leases
+
+    key = (element, length, stride)
+    lease = leases.find(key)
+    if lease is None:
+        new = Array(element, length, stride, None)
+        new.lease = lease = leases.Lease(new)
+        lease = leases.intern(key, lease)
+    held = lease.held
+    assert isinstance(held, Array)
+    return held
 
 
 def cooperative_matrix(element: Type, shape: tuple[int | Specialized, ...]) -> CooperativeMatrix:
