@@ -31,8 +31,8 @@ LEAN_C = Path("tools", "native", "lean_c.py")
 HOT_PACKAGES = ["diagnostics", "types", "ir", "preprocess", "passes", "text", "glsl", "spirv", "d3d9"]
 COLD_MODULES = """
     */__init__.py
-    diagnostics/{characters,cursor,disk,errors,excerpts,message,opening,render,saving,spelling}.py
-    types/{encoded_floats.py,public/*}
+    diagnostics/{characters,cursor,disk,errors,message,render,saving,spelling}.py
+    types/{encoded_floats.py,leases.py,public/*}
     ir/{features.py,parser.py,printer.py,signatures/extended.py,text/*}
     passes/{combine_samplers,conventions,elements,padding,projection,raw_buffers,resource_arrays}.py
     passes/{specialize*,strip,substitute,switch_ifs,zero_variables}.py
@@ -43,6 +43,7 @@ COLD_MODULES = """
 """
 # Compiled, whatever the above say.
 HOT_MODULES = """
+    api/{compiling,entry_points,formats,glsl,inputs,interpreter,pipeline,spirv,stages}.py
     passes/link/edges.py
     reflect/{building,declared,document,notes,written}.py
     glsl/writer/{aggregates,arithmetic,bindings,blocks,calls,checks,code,definitions,lowering,naming,shader}.py
@@ -71,7 +72,7 @@ follow_imports_for_stubs = true
 UNIX_FLAGS = ["-ffp-contract=off", "-w"]
 # These passes take half of GCC's time, and find next to nothing in code that mostly calls the interpreter.
 GCC_FLAGS = [f"-fno-{name}" for name in "tree-pta tree-dominator-opts thread-jumps dse tree-dse".split()]
-GCC_FLAGS += ["-finline-small-functions", "-fno-plt"]
+GCC_FLAGS += ["-finline-small-functions", "-fno-plt", "-freorder-functions", "-freorder-blocks-and-partition"]
 
 
 class ParallelBuild(build_ext):

@@ -11,6 +11,9 @@ from pathlib import Path
 from typing import Protocol
 
 _MODULE_BODY = re.compile(r"^(?=char CPyDef_\w+__top_level__\(void\) \{$)", re.MULTILINE)
+# Kept together, apart from their wrappers for Python, they take fewer pages of memory and lines of cache.
+_NATIVE_FUNCTION = re.compile(r"^(?=\S.* \*?CPyDef_\w+(?<!__top_level__)\(.*\)\s\{$)", re.MULTILINE)
+_HOT = "__attribute__((hot))\n"
 _UNOPTIMIZED = """#ifdef __clang__
 __attribute__((cold, optnone, noinline))
 #else
@@ -77,7 +80,7 @@ def _lean(code: str) -> str:
     code = _FUNCTION.sub(_trace_once, code)
     code = code.replace(_ALLOCATION, "NEW_INSTANCE(type)")
     code = _DEALLOCATION.sub(r"FREE_INSTANCE(self, \1, \2)", code)
-    return _MODULE_BODY.sub(_UNOPTIMIZED, code)
+    return _MODULE_BODY.sub(_UNOPTIMIZED, _NATIVE_FUNCTION.sub(_HOT, code))
 
 
 def _trace_once(function: re.Match[str]) -> str:

@@ -50,6 +50,7 @@ PyObject *quick_instance(PyTypeObject *type) {
         return type->tp_alloc(type, 0);
     Spare *spare = spare_instances[size / sizeof(void *)];
     spare_instances[size / sizeof(void *)] = spare->next;
+    __builtin_prefetch(spare->next, 1);
     spare_bytes -= size;
     memset(&spare->next, 0, size - sizeof(PyObject));
     PyObject *self = (PyObject *)spare;

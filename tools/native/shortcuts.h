@@ -24,7 +24,11 @@
 #pragma GCC visibility push(hidden)
 
 // If an exception is passing through a function, this adds that function to its traceback.
-void trace_function(const char *file, const char *function, PyObject *globals);
+__attribute__((cold)) void trace_function(const char *file, const char *function, PyObject *globals);
+
+// Only code that handles an exception calls these, so the compiler can move it out of the way.
+__attribute__((cold)) void CPy_DecRef(PyObject *object);
+__attribute__((cold)) void CPy_TypeError(const char *expected, PyObject *value);
 
 #ifdef HAS_SHORTCUTS
 
@@ -41,6 +45,12 @@ static inline PyObject *quick_item(PyObject *list, CPyTagged index) {
     if (likely(CPyTagged_CheckShort(index) && index >> 1 < (size_t)PyList_GET_SIZE(list)))
         return Py_NewRef(PyList_GET_ITEM(list, index >> 1));
     return CPyList_GetItem(list, index);
+}
+
+static inline PyObject *quick_item_at_i64(PyObject *list, int64_t index) {
+    if (likely((uint64_t)index < (uint64_t)PyList_GET_SIZE(list)))
+        return Py_NewRef(PyList_GET_ITEM(list, index));
+    return CPyList_GetItemInt64(list, index);
 }
 
 static inline PyObject *quick_borrowed_item(PyObject *list, CPyTagged index) {
@@ -70,6 +80,7 @@ static inline int quick_is_instance(PyObject *object, PyTypeObject *class) {
 #define CPyList_PopLast quick_pop
 #define CPyList_GetItem quick_item
 #define CPyList_GetItemShort quick_item
+#define CPyList_GetItemInt64 quick_item_at_i64
 #define CPyList_GetItemBorrow quick_borrowed_item
 #define CPyList_GetItemShortBorrow quick_borrowed_item
 #define CPyTagged_StealAsObject quick_box

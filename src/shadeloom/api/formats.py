@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Final
+from typing import TYPE_CHECKING, Any, Final, final
 
 from shadeloom.api.options import ReadOptions, WriteOptions, bad_option, unknown_choice, unsupported_option
 from shadeloom.diagnostics import NO_POS, Error, Report
@@ -36,6 +36,7 @@ def _lazy(name: str, **fixed: object) -> Callable[..., Any]:
     return call
 
 
+@final
 class Language:
     """A binary language can be disassembled, and some of the others can be preprocessed."""
 
@@ -47,6 +48,7 @@ class Language:
         self.is_binary = bool(disassemble)
 
 
+@final
 class Target:
     """`extensions` starts with the one for new files. `write` may change the module; it takes `env` too.
 
@@ -111,7 +113,7 @@ TARGETS: Final = {row.name: row for row in _ROWS}
 _TARGETS_OF_APIS: Final = {"vulkan": "spirv", "opengl": "glsl", "gles": "essl", "webgl": "essl", "webgpu": "wgsl"}
 
 
-def find_target(target: str) -> Target:
+def find_target(target: object) -> Target:
     """The row for a name, which a colon and a version may follow."""
     name, colon, version = str(target).partition(":")
     row = TARGETS.get(name)
@@ -140,7 +142,7 @@ def _unknown_target(name: str) -> Error:
 
 def translate(module: Module, report: Report, target: Target, options: WriteOptions) -> Written:
     """Write a module in a shading language."""
-    import shadeloom.text.constant_sizes
+    from shadeloom.text.constant_sizes import check_constant_sizes
 
     assert target.translate is not None
     if options.debug or options.strip:
@@ -153,7 +155,7 @@ def translate(module: Module, report: Report, target: Target, options: WriteOpti
         if points:
             error.hint("choose one by its name (entry, -e) or its stage (stage, -S)")
     report.finish()
-    shadeloom.text.constant_sizes.check_constant_sizes(module, report)
+    check_constant_sizes(module, report)
     if not TARGETS[target.name].versions:
         return target.translate(module, report)
     return target.translate(module, report, version=target.version)

@@ -1,4 +1,4 @@
-"""GLSL as a source: whole shaders, Shadertoy files and files of functions."""
+"""GLSL as a source: whole shaders, and files of functions."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final
 
 from shadeloom.api.options import ReadOptions, bad_option, is_name
 from shadeloom.api.stages import has_stage_pragma, stage_of_file_name
-from shadeloom.diagnostics import CompileError, Report, SourceFile
+from shadeloom.diagnostics import Report, SourceFile
 from shadeloom.diagnostics.files import decode_text
 from shadeloom.glsl.directives import Preprocessed, preprocess_glsl, print_preprocessed
 from shadeloom.glsl.reader import read_glsl
@@ -19,15 +19,19 @@ if TYPE_CHECKING:
 
 # A file of functions is written to be included, so it seldom says which version it needs.
 _VERSION_OF_FUNCTIONS: Final = 460
+_STAGES: Final = {stage.value: stage for stage in Stage}
 
 
 def read(source: Input, options: ReadOptions) -> Module:
     if options.entry is not None and not is_name(options.entry):
         raise bad_option(f"{options.entry!r} cannot be the name of an entry point")
     file, report = source.add_text(), source.report
-    if "mainImage" in file.text and (toy := _read_toy(file, report, options)) is not None:
-        return toy
-    tokens = _preprocess(file, report, options, options.defines)
+    if "mainImage" in file.text:
+        from shadeloom.api.shadertoy import read_toy
+
+        if (toy := read_toy(file, report, options)) is not None:
+            return toy
+    tokens = preprocess_file(file, report, options, options.defines)
     return read_glsl(
         tokens, report, stage=_stage(file, options), entry=options.entry, env=options.env, library=options.library
     )
@@ -36,7 +40,7 @@ def read(source: Input, options: ReadOptions) -> Module:
 def read_functions(source: Input, options: ReadOptions) -> Module | None:
     """A library with no entry point, or None if the source has one."""
     file, report = source.add_text(), source.report
-    tokens = _preprocess(file, report, options, options.defines, _VERSION_OF_FUNCTIONS)
+    tokens = preprocess_file(file, report, options, options.defines, _VERSION_OF_FUNCTIONS)
     words = [token.text for token in tokens.tokens]
     if "mainImage" in words or not {"main", options.entry}.isdisjoint(words):
         return None
@@ -49,7 +53,7 @@ def read_functions(source: Input, options: ReadOptions) -> Module | None:
 def read_tokens(source: Input, options: ReadOptions) -> Preprocessed | None:
     """None for a Shadertoy file, whose tokens depend on which version turns out to suit it."""
     file = source.add_text()
-    return None if "mainImage" in file.text else _preprocess(file, source.report, options, options.defines)
+    return None if "mainImage" in file.text else preprocess_file(file, source.report, options, options.defines)
 
 
 def read_outline(source: Input, tokens: Preprocessed, stage: Stage | None, options: ReadOptions) -> Module:
@@ -60,7 +64,7 @@ def read_outline(source: Input, tokens: Preprocessed, stage: Stage | None, optio
 
 
 def preprocess(source: Input, options: ReadOptions) -> str:
-    tokens = _preprocess(source.add_text(), source.report, options, options.defines)
+    tokens = preprocess_file(source.add_text(), source.report, options, options.defines)
     source.report.finish()
     return print_preprocessed(tokens, source.report)
 
@@ -69,10 +73,10 @@ def _stage(file: SourceFile, options: ReadOptions) -> Stage | None:
     stage = options.stage
     if stage is None and not has_stage_pragma(file.text):
         stage = stage_of_file_name(file.name)
-    return None if stage is None else Stage(stage)
+    return None if stage is None else _STAGES[stage]
 
 
-def _preprocess(
+def preprocess_file(
     file: SourceFile, report: Report, options: ReadOptions, defines: Mapping[str, str], default_version: int = 0
 ) -> Preprocessed:
     header = None
@@ -89,53 +93,3 @@ def _preprocess(
         default_version=default_version,
         forced_version=options.forced_version,
     )
-
-
-def _read_toy(file: SourceFile, report: Report, options: ReadOptions) -> Module | None:
-    """None if it is no Shadertoy file.
-
-    The file says neither its version nor which channels hold cube maps. The choice with the fewest errors is taken.
-    """
-    from functools import cache
-
-    from shadeloom.glsl import shadertoy
-
-    # The site's surroundings are loose uniforms, which a named Vulkan environment would refuse.
-    lenient = options.replace(env="auto") if options.env.startswith("vulkan") else options
-
-    def tokens_as(version: int, report: Report) -> Preprocessed:
-        return _preprocess(file, report, lenient, {**shadertoy.DEFINES, **options.defines}, version)
-
-    def read_as(version: int, cubes: tuple[str, ...], report: Report) -> Module:
-        tokens = tokens_as(version, report)
-        shadertoy.surround(tokens, report, cubes)
-        stage = Stage(options.stage or Stage.FRAG)
-        return read_glsl(tokens, report, stage=stage, entry=options.entry, env=lenient.env, library=options.library)
-
-    @cache
-    def error_count(version: int, cubes: tuple[str, ...]) -> int:
-        try:
-            read_as(version, cubes, Report(report.sources))
-        except CompileError as error:
-            return len(error.diagnostics)
-        return 0
-
-    try:
-        tokens = tokens_as(shadertoy.VERSIONS[0], Report(report.sources))
-    except CompileError:
-        return None
-    if not shadertoy.is_toy(tokens):
-        return None
-    channels = sorted({token.text for token in tokens.tokens}.intersection(shadertoy.CHANNELS))
-    choices = []
-    for version in shadertoy.VERSIONS:
-        cubes: tuple[str, ...] = ()
-        for channel in channels:
-            if error_count(version, cubes) and error_count(version, (*cubes, channel)) < error_count(version, cubes):
-                cubes += (channel,)
-        choices.append((version, cubes))
-        if not error_count(version, cubes):
-            break
-    module = read_as(*min(choices, key=lambda choice: error_count(*choice)), report)
-    module.is_shadertoy = True
-    return module

@@ -1,7 +1,7 @@
 """From what the caller passed (a path, text or bytes) to content in a known language."""
 
 import os
-from typing import Final
+from typing import Final, final
 
 from shadeloom.api.formats import LANGUAGES, language_of_binary, language_of_text
 from shadeloom.api.options import unknown_choice
@@ -12,14 +12,15 @@ from shadeloom.diagnostics.opening import NamedSource, Source, StandardInput, op
 _LONGEST_PATH: Final = 4096
 
 
+@final
 class Input:
     """A source that has been read, and the report of its compile.
 
     The language's reader adds it to the report's sources: as text, or from its `content`.
     """
 
-    def __init__(self, source: Source | StandardInput, language: str | None, sources: SourceMap) -> None:
-        if language is not None and language not in LANGUAGES:
+    def __init__(self, source: Source | StandardInput, language: object, sources: SourceMap) -> None:
+        if language is not None and not (isinstance(language, str) and language in LANGUAGES):
             raise unknown_choice("language", language, LANGUAGES)
         self.name, self.content = open_source(source)
         self.report = Report(sources)
@@ -29,7 +30,7 @@ class Input:
             language = language or language_of_binary(self.content)
             self.text = "" if language and LANGUAGES[language].is_binary else decode_text(self.content)
         is_text = isinstance(source, str) or self.text.count("\0", 0, 1024) <= 1
-        self.language = language or language_of_text(self.name, self.text if is_text else "")
+        self.language: str = language or language_of_text(self.name, self.text if is_text else "")
         self._check(isinstance(source, str), is_text)
 
     @property

@@ -9,12 +9,13 @@ to end puts them back.
 import gc
 import sys
 from _thread import allocate_lock
-from typing import Final
+from typing import Final, final
 
 _RECURSION_LIMIT: Final = 12_000
 _MOST_UNCOLLECTED_OBJECTS: Final = 1_000_000
 
 
+@final
 class _CompileSettings:
     def __init__(self) -> None:
         self._lock = allocate_lock()
@@ -31,7 +32,7 @@ class _CompileSettings:
                 sys.setrecursionlimit(max(self._callers_limit, _RECURSION_LIMIT))
             self._compiles += 1
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, exception: object, traceback: object) -> None:
         with self._lock:
             self._compiles -= 1
             is_last = self._compiles == 0

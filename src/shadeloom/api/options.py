@@ -117,14 +117,14 @@ class WriteOptions(_Options):
         self.warn_unset = _choice("mode of warn_unset", warn_unset or ("default" if optimize else "never"), WARN_UNSET)
         self.constants = constant_values(constants) if constants else {}
         self.preset = None if preset is None else _choice("preset", preset, PRESETS)
-        self.debug = debug
-        self.strip = strip
-        self.flip_y = flip_y
+        self.debug = bool(debug)
+        self.strip = bool(strip)
+        self.flip_y = bool(flip_y)
         self.depth_range = None if depth_range is None else _choice("depth range", depth_range, DEPTH_RANGES)
-        self.half_pixel = half_pixel
+        self.half_pixel = bool(half_pixel)
         self.alpha_test = None if alpha_test is None else _choice("alpha test", alpha_test, COMPARISONS)
         self.attribute_swizzles = _swizzles(attribute_swizzles) if attribute_swizzles else {}
-        self.statistics = statistics
+        self.statistics = bool(statistics)
         self.spirv_version: int | None = None  # a minor version, in place of that of the environment
 
     @property

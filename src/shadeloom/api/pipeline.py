@@ -40,6 +40,12 @@ def apply_preset(module: Module, report: Report, target: Target) -> dict[str, in
     return preset.apply_preset(module, report, f"{target.name}:{target.version}" if target.version else target.name)
 
 
+def count_instructions(module: Module) -> dict[str, int]:
+    from shadeloom.passes.optimize import statistics
+
+    return statistics.count_instructions(module)
+
+
 def warn_of_unset_reads(module: Module, report: Report, mode: str) -> None:
     if mode != "never":
         from shadeloom.passes.optimize import unset

@@ -1,4 +1,4 @@
-"""`compile`, `check` and `load`, and what they return."""
+"""`compile`, `check` and `load`, and the `Shader` that `load` returns."""
 
 from __future__ import annotations
 
@@ -6,57 +6,26 @@ from _thread import allocate_lock
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NoReturn
 
-from shadeloom.api.formats import LANGUAGES, Target, find_target, language_of_binary, translate
+from shadeloom.api.compiling import compile_input as compile_input
+from shadeloom.api.compiling import compile_source as compile_source
+from shadeloom.api.compiling import open_input as open_input
+from shadeloom.api.compiling import write_module
+from shadeloom.api.formats import LANGUAGES, Target, find_target, language_of_binary
 from shadeloom.api.inputs import Input
 from shadeloom.api.interpreter import COMPILE_SETTINGS
 from shadeloom.api.options import Constants, Defines, FilePath, ReadOptions, SamplerTypes, WriteOptions, bad_option
-from shadeloom.api.pipeline import apply_options, apply_preset, warn_of_unset_reads
+from shadeloom.api.output import Output as Output
+from shadeloom.api.output import reflection_of
+from shadeloom.api.pipeline import warn_of_unset_reads
 from shadeloom.api.running import Runnable
-from shadeloom.diagnostics import NO_POS, CompileError, Diagnostic, Error, Report, SourceMap
+from shadeloom.diagnostics import CompileError, Diagnostic, Report, SourceMap
 from shadeloom.diagnostics.opening import Source, StandardInput, open_source
 from shadeloom.diagnostics.report import error_without_source
 
 if TYPE_CHECKING:
+    from shadeloom.api.output import Described
     from shadeloom.ir import Module
-    from shadeloom.ir.interface import Interface
-    from shadeloom.reflect.notes import Notes
     from shadeloom.reflect.records import Reflection
-
-    _Described = Reflection | Module | Interface | Notes
-
-
-class Output:
-    """The result of a compile.
-
-    Attributes:
-        code: A str, or bytes for a binary target.
-        entry: The entry point's name in that code.
-        warnings: The warnings from reading the source and from writing the code.
-        statistics: The number of instructions of each kind, if `statistics=True` asked for that.
-        sdl_counts: With the preset "sdl3", the numbers that SDL's create-info structs need, by their fields' names.
-    """
-
-    def __init__(self, code: str | bytes, entry: str, warnings: list[Diagnostic], described: _Described) -> None:
-        self.code = code
-        self.entry = entry
-        self.warnings = warnings
-        self.statistics: dict[str, int] | None = None
-        self.sdl_counts: dict[str, int] | None = None
-        self._described = described
-
-    @property
-    def reflection(self) -> Reflection:
-        """The names, bindings and offsets as they are in that code."""
-        self._described = _reflection_of(self._described)
-        return self._described
-
-    def __reduce__(self) -> tuple[type[Output], tuple[object, ...], dict[str, object]]:
-        rest: dict[str, object] = {"statistics": self.statistics, "sdl_counts": self.sdl_counts}
-        return Output, (self.code, self.entry, self.warnings, self.reflection), rest
-
-    def __repr__(self) -> str:
-        unit = "characters" if isinstance(self.code, str) else "bytes"
-        return f"<Output entry={self.entry!r}, {len(self.code)} {unit}, {len(self.warnings)} warnings>"
 
 
 class Shader(Runnable):
@@ -71,7 +40,7 @@ class Shader(Runnable):
         self._module = module
         self._sources = sources
         self._env = env
-        self._described: _Described = module
+        self._described: Described = module
         self._library_module = module
         self._read_library: Callable[[], Module] | None = None
         self._read_unfolded: Callable[[], Shader] | None = None  # if a preshader is folded into it
@@ -80,7 +49,7 @@ class Shader(Runnable):
     @property
     def reflection(self) -> Reflection:
         """The names, bindings and offsets as the source declares them."""
-        self._described = _reflection_of(self._described)
+        self._described = reflection_of(self._described)
         return self._described
 
     def __repr__(self) -> str:
@@ -152,50 +121,7 @@ class Shader(Runnable):
 
     def _write(self, module: Module, target: Target, options: WriteOptions) -> Output:
         """Write a module, which is used up."""
-        report = Report(self._sources)
-        try:
-            if module.stage is not None and not module.entry_points:
-                report.stop("entry-point", NO_POS, "this file has functions to run, but no `void main()` to compile")
-            apply_options(module, report, options)
-            statistics = _count_instructions(module) if options.statistics else None
-            sdl_counts = apply_preset(module, report, target) if options.preset else None
-            output = self._emit(module, report, target, options)
-            output.warnings = self.warnings + report.finish()
-        except Error as error:
-            error.warnings[:0] = self.warnings
-            raise
-        output.statistics, output.sdl_counts = statistics, sdl_counts
-        return output
-
-    def _emit(self, module: Module, report: Report, target: Target, options: WriteOptions) -> Output:
-        if target.write is None:
-            written = translate(module, report, target, options)
-            return Output(written.code, written.entry, [], written.notes)
-        env = "vulkan1.0" if options.preset and not self._env.startswith("vulkan") else self._env  # SDL's version
-        code = target.write(module, report, env, options)
-        return Output(code, module.entry_points[0].name if module.entry_points else "", [], _interface_of(module))
-
-
-def _interface_of(module: Module) -> Interface:
-    import shadeloom.ir.interface
-
-    return shadeloom.ir.interface.Interface(module)
-
-
-def _count_instructions(module: Module) -> dict[str, int]:
-    from shadeloom.passes.optimize.statistics import count_instructions
-
-    return count_instructions(module)
-
-
-def _reflection_of(described: _Described) -> Reflection:
-    """A module is reflected when someone first asks, since few compiles need it."""
-    from shadeloom.reflect import records, written
-
-    if isinstance(described, records.Reflection):
-        return described
-    with COMPILE_SETTINGS:
-        return written.reflect_module(described)
+        return write_module(module, self._sources, self._env, self.warnings, target, options)
 
 
 def compile(
@@ -349,10 +275,6 @@ def load(
     return load_shader_or_functions(source, language, reading)
 
 
-def open_input(source: Source | StandardInput, language: str | None, options: ReadOptions) -> Input:
-    return Input(source, language, SourceMap(options.open_disk()))
-
-
 def load_source(source: Source | StandardInput, language: str | None, options: ReadOptions) -> Shader:
     return load_input(open_input(source, language, options), options)
 
@@ -395,18 +317,6 @@ def check_source(
         report = Report(shader._sources)
         warn_of_unset_reads(shader._module, report, writing.warn_unset)
         return shader.warnings + report.finish()
-
-
-def compile_source(
-    source: Source | StandardInput, language: str | None, options: ReadOptions, target: Target, writing: WriteOptions
-) -> Output:
-    return compile_input(open_input(source, language, options), options, target, writing)
-
-
-def compile_input(opened: Input, options: ReadOptions, target: Target, writing: WriteOptions) -> Output:
-    with COMPILE_SETTINGS:
-        shader = _read(opened, options)
-        return shader._write(shader._module, target, writing)
 
 
 def disassemble_source(source: Source | StandardInput, *, friendly_names: bool) -> str:

@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 
 
 def read_binary(source: Input, options: ReadOptions) -> Module:
-    import shadeloom.spirv.binary
+    from shadeloom.spirv.binary import check_bound, decode
 
-    flat = shadeloom.spirv.binary.decode(source.data, source.name, source.report)
-    shadeloom.spirv.binary.check_bound(flat, source.report)
+    flat = decode(source.data, source.name, source.report)
+    check_bound(flat, source.report)
     return _lift_spirv(flat, source.report, options)
 
 
@@ -32,21 +32,21 @@ def read_assembly(source: Input, options: ReadOptions) -> Module:
 
 
 def _lift_spirv(flat: FlatModule, report: Report, options: ReadOptions) -> Module:
-    import shadeloom.spirv.reader
+    from shadeloom.spirv.reader import read_spirv
 
-    return choose_entry_point(shadeloom.spirv.reader.read_spirv(flat, report, options.env), report, options)
+    return choose_entry_point(read_spirv(flat, report, options.env), report, options)
 
 
 def write_binary(module: Module, report: Report, env: str, options: WriteOptions) -> bytes:
-    import shadeloom.spirv.writer
+    from shadeloom.spirv.writer.module import write_spirv
 
     version = UNSET if options.spirv_version is None else options.spirv_version
-    code = shadeloom.spirv.writer.write_spirv(module, report, env=env, debug=options.debug, version=version)
+    code = write_spirv(module, report, env=env, debug=options.debug, version=version)
     if options.strip:
-        import shadeloom.spirv.strip
+        from shadeloom.spirv.strip import strip_spirv
 
         report.finish()
-        return shadeloom.spirv.strip.strip_spirv(code)
+        return strip_spirv(code)
     return code
 
 
