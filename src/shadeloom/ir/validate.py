@@ -6,39 +6,36 @@ and numbers its API takes.
 
 from __future__ import annotations
 
-from typing import Final
-
 from shadeloom.diagnostics import NO_POS, Report
 from shadeloom.ir import ops
-from shadeloom.ir.builder import is_constant
 from shadeloom.ir.dependencies import named_by
 from shadeloom.ir.module import Function, Inst, Module, Variable
 from shadeloom.ir.signatures.operands import is_data
-from shadeloom.ir.validate_entries import check_entry_point
+from shadeloom.ir.validate_entries import check_entry_point, concerns_stage
 from shadeloom.ir.validate_flow import FlowChecker
 from shadeloom.ir.validate_types import TypeChecker
 from shadeloom.ir.validate_variables import check_variables
 from shadeloom.types.core import VOID, Pointer, Space, Type, Value
 
-_FOREIGN_OPS: Final = (ops.FOREIGN, ops.FOREIGN_END)
 
-
-def validate(module: Module, report: Report, *, trust_signatures: bool = False) -> None:
+def validate(module: Module, report: Report, *, trust_operands: bool = False) -> None:
     """Report each broken rule. The module is only read.
 
-    `trust_signatures` is for a reader that has checked each instruction against its op's signature.
+    `trust_operands` is for a reader that has checked each instruction against its op's signature, keeps every operand
+    in sight, and makes no number that does not fit its type.
     """
-    types = TypeChecker(module, report)
+    types = TypeChecker(module, report, trust_operands)
     for constant in module.spec_constants:
         types.check(constant, constant.pos)
     check_variables(module, types, report)
-    globals: set[Value] = {*module.variables, *module.functions}
+    globals: set[Value] = set(module.variables)
+    globals.update(module.functions)
     if len(globals) < len(module.variables) + len(module.functions):
         report.error("ir-invalid", NO_POS, "a variable or function is in the module twice")
     code: dict[Function, list[Inst]] = {}
     for function in module.functions:
         _check_signature(function, types, report)
-        code[function] = _check_body(FlowChecker(function, globals, report, trust_signatures), types, report)
+        code[function] = _check_body(FlowChecker(function, globals, report, trust_operands), types, report)
     _check_recursion(code, report)
     for node in named_by(module.foreign):
         if not (isinstance(node, Variable) and node in globals):
@@ -56,28 +53,34 @@ def validate(module: Module, report: Report, *, trust_signatures: bool = False) 
 
 def _check_signature(function: Function, types: TypeChecker, report: Report) -> None:
     types.check_items(function.foreign, function.pos)
-    types.check(function.type, function.pos)
+    types.check_type(function.type, function.pos)
     if function.type is not VOID and not is_data(function.type):
         report.error("ir-invalid", function.pos, f"a function cannot return {function.type.name}")
     for parameter in function.parameters:
-        types.check(parameter.type, function.pos)
+        types.check_type(parameter.type, function.pos)
         types.check_items(parameter.foreign, function.pos)
         if not _can_be_passed(parameter.type):
             report.error("ir-invalid", function.pos, f"a parameter cannot be {parameter.type.name}")
 
 
 def _check_body(flow: FlowChecker, types: TypeChecker, report: Report) -> list[Inst]:
-    """Returns its instructions, less those with wrong operands."""
+    """Returns its calls and whatever else an entry point must suit, less those with wrong operands."""
     flow.check()
+    notable: list[Inst] = []
     for inst in flow.insts:
-        types.check(inst.type, inst.pos)
-        types.check_items(inst.foreign, inst.pos, len(inst.args) if inst.op in _FOREIGN_OPS else 0)
-        if inst.op in _FOREIGN_OPS and not inst.foreign:
-            report.error("ir-invalid", inst.pos, f"'{inst.op.name}' needs an item that names its instruction")
+        types.check_type(inst.type, inst.pos)
+        if inst.op is ops.FOREIGN or inst.op is ops.FOREIGN_END:
+            types.check_items(inst.foreign, inst.pos, len(inst.args))
+            if not inst.foreign:
+                report.error("ir-invalid", inst.pos, f"'{inst.op.name}' needs an item that names its instruction")
+        elif inst.foreign:
+            types.check_items(inst.foreign, inst.pos)
         for arg in inst.args:
-            if is_constant(arg):
-                types.check(arg, inst.pos)
-    return flow.insts
+            if not isinstance(arg, Inst):
+                types.check_operand(arg, inst.pos)
+        if inst.op is ops.CALL or concerns_stage(inst):
+            notable.append(inst)
+    return notable
 
 
 def _can_be_passed(type: Type) -> bool:
@@ -92,6 +95,8 @@ def _check_recursion(code: dict[Function, list[Inst]], report: Report) -> None:
     """A depth-first walk of the calls, with its own stack, since a chain of them may be any length."""
     unfollowed = {function: [inst for inst in insts if inst.op is ops.CALL] for function, insts in code.items()}
     for root in code:
+        if not unfollowed[root]:
+            continue
         path = [root]
         on_path = {root}
         while path:

@@ -8,6 +8,7 @@ from shadeloom.diagnostics import Report
 from shadeloom.ir import ops
 from shadeloom.ir.builder import all_constant
 from shadeloom.ir.module import WORKGROUP_STAGES, EntryPoint, Function, Inst, Stage, Variable, default_of
+from shadeloom.ir.op import BY_NAME
 from shadeloom.types.core import VOID, Space, Value
 
 _FRAGMENT_OPS: Final = frozenset(
@@ -29,20 +30,30 @@ _STAGE_OF_OP: Final = {
     ops.EMIT_MESH_TASKS: Stage.TASK,
 }
 _SHARING_STAGES: Final = (*WORKGROUP_STAGES, Stage.TESC)  # SPIR-V lets the invocations of a patch share too
+_STAGE_OPS: Final = {*_FRAGMENT_OPS, *_DERIVATIVE_OPS, *_STAGE_OF_OP, ops.SAMPLE, ops.EMIT_VERTEX, ops.END_PRIMITIVE}
+_IS_STAGE_OP: Final = [op in _STAGE_OPS for op in BY_NAME.values()]  # by number
+
+
+def concerns_stage(inst: Inst) -> bool:
+    """Whether there may be an entry point that cannot have it."""
+    for arg in inst.args:
+        if isinstance(arg, Variable) and (_is_stage_variable(arg) or arg.space is Space.WORKGROUP):
+            return True
+    return _IS_STAGE_OP[inst.op.number]
 
 
 def check_entry_point(entry: EntryPoint, code: dict[Function, list[Inst]], globals: set[Value], report: Report) -> None:
-    """`code` has the instructions of each function in the module."""
-    problem = _declaration_problem(entry, globals)
+    """`code` has the calls of each function in the module, and the instructions that concern the stage."""
+    interface = set(entry.interface)
+    problem = _declaration_problem(entry, interface, globals)
     if problem:
         report.error("ir-invalid", entry.function.pos, f"the entry point '{entry.name}' {problem}")
         return
-    interface = set(entry.interface)
     reached = {entry.function}
     pending = [entry.function]
     while pending:
         for inst in code[pending.pop()]:
-            problem = _stage_problem(inst, entry, interface)
+            problem = _op_problem(inst, entry) or _variable_problem(inst, entry, interface)
             if problem:
                 report.error("ir-invalid", inst.pos, problem)
             callee = inst.args[0] if inst.op is ops.CALL else None
@@ -51,18 +62,22 @@ def check_entry_point(entry: EntryPoint, code: dict[Function, list[Inst]], globa
                 pending.append(callee)
 
 
-def _declaration_problem(entry: EntryPoint, globals: set[Value]) -> str:
+def _declaration_problem(entry: EntryPoint, interface: set[Variable], globals: set[Value]) -> str:
     if entry.function not in globals or not globals.issuperset(entry.interface + entry.resources):
         return "names something that is not in the module"
     if entry.function.parameters or entry.function.type is not VOID:
         return "cannot have parameters or a result"
-    if len(set(entry.interface)) < len(entry.interface) or not all(map(_is_stage_variable, entry.interface)):
+    if len(interface) < len(entry.interface) or not all(_is_stage_variable(each) for each in entry.interface):
         return "must list only inputs and outputs in its interface, each once"
     if entry.stage is Stage.FRAG and ("OriginUpperLeft" in entry.modes) == ("OriginLowerLeft" in entry.modes):
         return "needs one of the modes OriginUpperLeft and OriginLowerLeft"
     if entry.stage not in WORKGROUP_STAGES:
         return "has no workgroups in this stage" if entry.workgroup_size else ""
-    if len(entry.workgroup_size) != 3 or not all(map(_is_size, entry.workgroup_size)) or "LocalSize" in entry.modes:
+    if (
+        len(entry.workgroup_size) != 3
+        or not all(_is_size(size) for size in entry.workgroup_size)
+        or "LocalSize" in entry.modes
+    ):
         return "needs a workgroup size of three positive 32-bit constants, and no mode for it"
     return ""
 
@@ -79,8 +94,10 @@ def _is_size(value: Value) -> bool:
     return default is not None and default.integer > 0
 
 
-def _stage_problem(inst: Inst, entry: EntryPoint, interface: set[Variable]) -> str:
+def _op_problem(inst: Inst, entry: EntryPoint) -> str:
     op = inst.op
+    if not _IS_STAGE_OP[op.number]:
+        return ""
     if op in _FRAGMENT_OPS and entry.stage is not Stage.FRAG:
         return f"'{op.name}' is only for fragment shaders"
     if (op in _DERIVATIVE_OPS or op is ops.SAMPLE) and not entry.has_derivatives:
@@ -92,6 +109,10 @@ def _stage_problem(inst: Inst, entry: EntryPoint, interface: set[Variable]) -> s
         return f"'{op.name}' is only for the stage '{_STAGE_OF_OP[op]}'"
     if entry.stage is not Stage.GEOM and (op is ops.EMIT_VERTEX or op is ops.END_PRIMITIVE):
         return f"'{op.name}' is only for geometry shaders"
+    return ""
+
+
+def _variable_problem(inst: Inst, entry: EntryPoint, interface: set[Variable]) -> str:
     for arg in inst.args:
         if isinstance(arg, Variable):
             if _is_stage_variable(arg) and arg not in interface:

@@ -8,12 +8,11 @@ from shadeloom.diagnostics import Report
 from shadeloom.ir import ops
 from shadeloom.ir.builder import is_constant
 from shadeloom.ir.module import MAX_REGION_DEPTH, Function, Inst, Parameter, Region
-from shadeloom.ir.op import ENDS_REGION
+from shadeloom.ir.op import ENDS_REGION, Op
 from shadeloom.ir.signatures import Mismatch, result_type
 from shadeloom.types.constants import fit
 from shadeloom.types.core import VOID, Pointer, Space, Value
 
-_REGION_COUNTS: Final = {ops.IF: 2, ops.LOOP: 3, ops.BLOCK: 1}
 _TEST: Final = 0
 _BODY: Final = 1
 
@@ -22,13 +21,13 @@ _BODY: Final = 1
 class FlowChecker:
     """`insts` collects what has been checked, for the checks that need the whole module."""
 
-    def __init__(self, function: Function, globals: set[Value], report: Report, trust_signatures: bool) -> None:
+    def __init__(self, function: Function, globals: set[Value], report: Report, trust_operands: bool) -> None:
         self.function = function
-        self.trust_signatures = trust_signatures
+        self.trust_operands = trust_operands
         self.globals = globals
         self.report = report
         self.insts: list[Inst] = []
-        self.visible: set[Value] = set(function.parameters)
+        self.visible: set[Value] = set() if trust_operands else set(function.parameters)
         self.targets: set[Inst] = set()  # what an exit from here may refer to
         self.may_return = True
 
@@ -41,16 +40,20 @@ class FlowChecker:
     def _region(self, region: Region, owner: Inst | None, index: int, depth: int) -> None:
         """Its values stay in sight until the caller hides them."""
         for inst in region.insts:
-            self._operands(inst)
+            if self.trust_operands or self._check_operands(inst):
+                self.insts.append(inst)
+                if inst.op is ops.CALL:
+                    self._arguments(inst)
             if inst.op.effects & ENDS_REGION:
                 if inst is not region.insts[-1]:
                     self._error(inst, f"'{inst.op.name}' must be the last instruction of its region")
                 self._terminator(inst, owner, index)
-            if inst.op is not ops.SWITCH and len(inst.regions) != _REGION_COUNTS.get(inst.op, 0):
+            if inst.op is not ops.SWITCH and len(inst.regions) != _region_count(inst.op):
                 self._error(inst, f"'{inst.op.name}' has the wrong number of regions")
             elif inst.regions:
                 self._regions(inst, depth + 1)
-            self.visible.add(inst)
+            if not self.trust_operands:
+                self.visible.add(inst)
 
     def _regions(self, inst: Inst, depth: int) -> None:
         if depth > MAX_REGION_DEPTH:
@@ -68,25 +71,27 @@ class FlowChecker:
             if inst.type is not VOID and not region.is_ended:
                 self._error(inst, "each region of an 'if' with a type must end in 'yield', or leave")
             if inst.op is not ops.LOOP or index != _TEST:
-                self.visible.difference_update(region.insts)
-        self.visible.difference_update(inst.regions[_TEST].insts)
+                self._hide(region)
+        self._hide(inst.regions[_TEST])
         self.targets.discard(inst)
 
-    def _operands(self, inst: Inst) -> None:
+    def _hide(self, region: Region) -> None:
+        if not self.trust_operands:
+            self.visible.difference_update(region.insts)
+
+    def _check_operands(self, inst: Inst) -> bool:
+        """Gives whether they fit the op."""
         if inst in self.visible:
             self._error(inst, f"this '{inst.op.name}' stands in the function twice")
         for index, arg in enumerate(inst.args):
             if arg not in self.visible and arg not in self.globals and not is_constant(arg):
                 self._error(inst, f"operand {index + 1} of '{inst.op.name}' is out of sight here")
-        if not self.trust_signatures:
-            try:
-                result_type(inst.op, inst.args, inst.literals, inst.type)
-            except Mismatch as mismatch:
-                self._error(inst, str(mismatch))
-                return
-        self.insts.append(inst)
-        if inst.op is ops.CALL:
-            self._arguments(inst)
+        try:
+            result_type(inst.op, inst.args, inst.literals, inst.type)
+        except Mismatch as mismatch:
+            self._error(inst, str(mismatch))
+            return False
+        return True
 
     def _arguments(self, call: Inst) -> None:
         for arg in call.args[1:]:
@@ -131,3 +136,7 @@ class FlowChecker:
                 elif switch.args and switch.args[0].type.is_integer and fit(label, switch.args[0].type) != label:
                     self._error(switch, f"the label {label} is out of the range of {switch.args[0].type.name}")
                 seen.add(label)
+
+
+def _region_count(op: Op) -> int:
+    return 2 if op is ops.IF else 3 if op is ops.LOOP else 1 if op is ops.BLOCK else 0

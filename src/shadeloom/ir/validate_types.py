@@ -18,10 +18,13 @@ from shadeloom.types.core import (
     HAS_STRUCT,
     HAS_UNSIZED,
     POINTER_TYPE,
+    VOID,
     Array,
+    Field,
     ForeignType,
     Kind,
     Matrix,
+    Pointer,
     Reference,
     Struct,
     Type,
@@ -42,11 +45,23 @@ _POINTER_BYTES: Final = 8
 class TypeChecker:
     """Types have no position, so a problem is reported where the type is first used."""
 
-    def __init__(self, module: Module, report: Report) -> None:
+    def __init__(self, module: Module, report: Report, trust_numbers: bool) -> None:
         self.report = report
+        self.trust_numbers = trust_numbers
         self.spec_constants = set(module.spec_constants)
         self.seen: set[Node] = set()
         self.extents: dict[Type, int | None] = {}
+
+    def check_type(self, type: Type, pos: int) -> None:
+        """Scalars, vectors and matrices cannot be made wrong."""
+        if isinstance(type, Pointer):
+            type = type.pointee
+        if not type.components and type is not VOID:
+            self.check(type, pos)
+
+    def check_operand(self, value: Value, pos: int) -> None:
+        if is_constant(value) and not (self.trust_numbers and isinstance(value, Constant) and value.numbers):
+            self.check(value, pos)
 
     def check(self, root: Node, pos: int) -> None:
         if root in self.seen:
@@ -68,9 +83,13 @@ class TypeChecker:
                 self.report.error("ir-invalid", pos, problem)
 
     def _problem(self, node: Node) -> str:
+        if isinstance(node, Type) and node.components:
+            return ""
         if isinstance(node, Struct):
             items = [item for field in node.fields for item in field.decorations.foreign]
-            return _struct_problem(node) or _items_problem((*node.foreign, *items), 0)
+            return _struct_problem(node) or (
+                _items_problem((*node.foreign, *items), 0) if items or node.foreign else ""
+            )
         if isinstance(node, ForeignType) or isinstance(node, ForeignConstant):
             return _items_problem(node.foreign, 0) if node.foreign else "a foreign type or constant needs an item"
         if isinstance(node, Array):
@@ -94,6 +113,8 @@ class TypeChecker:
 
     def extent(self, type: Type) -> int | None:
         """Where its last byte ends. None unless it has all offsets and strides, aligned and with no overlap."""
+        if type.components:
+            return self._measure(type)
         if type not in self.extents:
             self.extents[type] = self._measure(type)
         return self.extents[type]
@@ -101,7 +122,7 @@ class TypeChecker:
     def _measure(self, type: Type) -> int | None:
         if isinstance(type, Struct):
             end = 0
-            for field in sorted(type.fields, key=lambda field: field.offset or 0):
+            for field in _by_offset(type.fields):
                 size = self.extent(field.type)
                 if size is None or field.offset is None or field.offset < end or field.offset % _unit(field.type):
                     return None
@@ -126,6 +147,13 @@ def _items_problem(items: Items, gaps: int) -> str:
         if isinstance(node, Value) and not is_constant(node):
             return "the values in a foreign item must be constants"
     return ""
+
+
+def _by_offset(fields: list[Field]) -> list[Field]:
+    for index in range(1, len(fields)):
+        if (fields[index].offset or 0) < (fields[index - 1].offset or 0):
+            return sorted(fields, key=lambda field: field.offset or 0)
+    return fields
 
 
 def _unit(type: Type) -> int:

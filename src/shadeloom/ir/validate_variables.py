@@ -29,7 +29,7 @@ _INITIALIZED_SPACES: Final = frozenset([Space.PRIVATE, Space.WORKGROUP, Space.OU
 
 def check_variables(module: Module, types: TypeChecker, report: Report) -> None:
     for variable in module.variables:
-        types.check(variable.type, variable.pos)
+        types.check_type(variable.type, variable.pos)
         types.check_items(variable.decorations.foreign, variable.pos)
         if variable.initializer is not None:
             types.check(variable.initializer, variable.pos)
@@ -101,6 +101,8 @@ def _location_problem(variable: Variable) -> str:
 
 def _check_counters(module: Module, report: Report) -> None:
     placed = [v for v in module.variables if v.space is Space.COUNTER and v.decorations.offset != UNSET]
+    if not placed:
+        return
     ends: dict[int, int] = {}  # by binding
     for counter in sorted(placed, key=lambda counter: counter.decorations.offset):
         binding, offset = counter.decorations.binding, counter.decorations.offset

@@ -14,6 +14,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from shadeloom._native import i64
 from shadeloom.spirv.tables import core_grammar, extended_grammar
 
 # What the words of an operand are: its kind's `category`.
@@ -55,6 +56,8 @@ _CATEGORIES: Final = {
     "Composite": PAIR,
 }
 _FIELD_COUNT: Final = 8
+_ALL_WORDS: Final = 0xFFFF
+_LOW_NUMBERS: Final = 512  # below which are all the rows in everyday use
 
 
 @final
@@ -63,7 +66,7 @@ class Kind:
 
     def __init__(self, name: str, category: int, table: Table, parts: list[Slot]) -> None:
         self.name = name
-        self.category = category
+        self.category: i64 = category
         self.table = table
         self.parts = parts
 
@@ -74,7 +77,7 @@ class Slot:
 
     def __init__(self, text: str) -> None:
         self.kind: Kind = kind(text.rstrip("?*"))
-        self.quantity: int = OPTIONAL if text.endswith("?") else ANY_NUMBER if text.endswith("*") else ONE
+        self.quantity: i64 = OPTIONAL if text.endswith("?") else ANY_NUMBER if text.endswith("*") else ONE
 
 
 @final
@@ -84,6 +87,9 @@ class Row:
     Any one of `capabilities` allows it; for a capability, they are those that it implies. It is in the core from
     `version` to `last_version`, and before that, or if `version` is NO_VERSION, it needs one of `extensions`.
     `group` is the class of a core instruction, such as "Type-Declaration" or "Control-Flow".
+
+    Its operands take at least `least_words`. The first `id_words` are ids, and the first `plain_words` are ids or
+    numbers that say nothing of what follows them.
     """
 
     def __init__(self, line: str) -> None:
@@ -91,7 +97,7 @@ class Row:
         fields += [""] * (_FIELD_COUNT - len(fields))
         names = fields[1].split()
         slots = [Slot(text) for text in fields[2].split()]
-        self.number = int(fields[0])
+        self.number: i64 = int(fields[0])
         self.name = names[0]
         self.aliases = names[1:]
         self.slots: list[Slot] = slots
@@ -102,6 +108,9 @@ class Row:
         self.group = fields[7]
         self.has_type = "IdResultType" in fields[2]
         self.has_result = "IdResult" in fields[2].split()
+        self.least_words: i64 = len([slot for slot in slots if slot.quantity == ONE])
+        self.id_words = _leading_words(slots, ID)
+        self.plain_words = _leading_words(slots, FLOAT) if _has_ids_first(slots) else self.id_words
 
     def is_filled_by(self, word_count: int) -> bool:
         """Whether there is a word for each operand that must come."""
@@ -114,10 +123,19 @@ class Table:
 
     def __init__(self, text: str) -> None:
         self._text = text
+        self._low_rows: list[Row | None] = [None] * _LOW_NUMBERS
         self._rows: dict[int, Row] = {}
         self._numbers: dict[str, int] = {}
 
     def row(self, number: int) -> Row | None:
+        if not 0 <= number < _LOW_NUMBERS:
+            return self._find(number)
+        row = self._low_rows[number]
+        if row is None:
+            row = self._low_rows[number] = self._find(number)
+        return row
+
+    def _find(self, number: int) -> Row | None:
         row = self._rows.get(number)
         if row is None:
             start = self._text.find(f"\n{number};") + 1
@@ -160,6 +178,13 @@ def kind(name: str) -> Kind:
     return found
 
 
+def enumerant(kind_name: str, number: int) -> Row:
+    """Of a number that decoding has found in the grammar."""
+    row = kind(kind_name).table.row(number)
+    assert row is not None
+    return row
+
+
 def enumeration_names() -> list[str]:
     """The core kinds that have enumerants."""
     headings = [line[1:].split() for line in core_grammar.KINDS.splitlines() if line.endswith("Enum]")]
@@ -168,6 +193,8 @@ def enumeration_names() -> list[str]:
 
 def extended_set(name: str) -> Table | None:
     """The instructions of the set that OpExtInstImport names, if the grammar has it."""
+    if name in _extended_sets:
+        return _extended_sets[name]
     for known in (name, name[: name.rfind(".") + 1]):
         if known in _extended_sets:
             return _extended_sets[known]
@@ -179,6 +206,21 @@ def extended_set(name: str) -> Table | None:
 
 def version_name(version: int) -> str:
     return f"{version >> 16}.{version >> 8 & 0xFF}"
+
+
+def _leading_words(slots: list[Slot], last_category: int) -> i64:
+    """How many words, from the first on, have no later category than this."""
+    for index, slot in enumerate(slots):
+        if slot.kind.category > last_category:
+            return index
+        if slot.quantity == ANY_NUMBER:
+            return _ALL_WORDS
+    return len(slots)
+
+
+def _has_ids_first(slots: list[Slot]) -> bool:
+    are_others = [slot.kind.category > ID for slot in slots]
+    return are_others == sorted(are_others)
 
 
 def _version(text: str) -> int:

@@ -26,7 +26,7 @@ def _condition(use: Operands) -> Type:
 def _if(use: Operands) -> Type:
     _condition(use)
     type = use.stated or VOID
-    use.require(type is VOID or is_data(type), f"cannot give {type.name}")
+    use.require(type is VOID or is_data(type), "cannot give {}", type)
     return type
 
 
@@ -65,10 +65,10 @@ def _barrier(use: Operands) -> Type:
 def check_ordering(use: Operands, scope_count: int) -> None:
     """The literals are that many scopes, and then memory semantics."""
     for scope in use.literals[:scope_count]:
-        use.require(ops.SCOPE_DEVICE <= scope <= ops.SCOPE_SHADER_CALL, f"knows no scope {scope}")
+        use.require(ops.SCOPE_DEVICE <= scope <= ops.SCOPE_SHADER_CALL, "knows no scope {}", scope)
     for semantics in use.literals[scope_count:]:
         known = ops.ORDERINGS | ops.MEMORY_KINDS | ops.MEMORY_MODEL_SEMANTICS
-        use.require(not semantics & ~known, f"knows no memory semantics {semantics}")
+        use.require(not semantics & ~known, "knows no memory semantics {}", semantics)
 
 
 def _foreign(use: Operands) -> Type:

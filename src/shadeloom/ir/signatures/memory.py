@@ -56,32 +56,32 @@ def _var(use: Operands) -> Type:
     return type
 
 
-def _load(use: Operands) -> Type:
+def check_load(use: Operands) -> Type:
     use.count(1)
     address = use.pointer(0)
     type = address.pointee.plain
     use.require(address.space is not Space.TEXEL, "cannot read a texel; only atomics can")
     is_readable = (is_data(type) and not type.contents & HAS_RAY_QUERY) or is_handle(type)
-    use.require(is_readable, f"cannot read {type.name} whole")
+    use.require(is_readable, "cannot read {} whole", type)
     _refuse_many_buffers(use, address)
     return type
 
 
 def _written_type(use: Operands) -> Type:
     address = use.pointer(0)
-    use.require(address.space not in _UNWRITABLE, f"cannot write to the {address.space} space")
+    space = address.space
+    use.require(space is Space.FUNCTION or space not in _UNWRITABLE, "cannot write to the {} space", space)
     _refuse_many_buffers(use, address)
     return address.pointee.plain
 
 
 def _refuse_many_buffers(use: Operands, address: Pointer) -> None:
-    inner = without_arrays(address.pointee)
-    is_block_array = isinstance(inner, Struct) and inner.is_block and inner is not address.pointee
-    is_buffer = address.space is Space.UNIFORM or address.space is Space.STORAGE
-    use.require(not (is_block_array and is_buffer), "cannot take a whole array of buffers")
+    if isinstance(address.pointee, Array) and (address.space is Space.UNIFORM or address.space is Space.STORAGE):
+        inner = without_arrays(address.pointee)
+        use.require(not (isinstance(inner, Struct) and inner.is_block), "cannot take a whole array of buffers")
 
 
-def _store(use: Operands) -> Type:
+def check_store(use: Operands) -> Type:
     use.count(2)
     use.exactly(1, _written_type(use))
     return VOID
@@ -96,21 +96,21 @@ def _store_swizzle(use: Operands) -> Type:
     return VOID
 
 
-def _access(use: Operands) -> Type:
+def check_access(use: Operands) -> Type:
     use.count(max(len(use.args), 2))
     base = use.pointer(0)
     type = base.pointee
     for position in range(1, len(use.args)):
         use.integers(position)
         has_parts = type.depth > 0 or type.components > 1 or type.kind is Kind.COOPERATIVE_MATRIX
-        use.require(has_parts, f"finds no parts in {type.name}")
+        use.require(has_parts, "finds no parts in {}", type)
         member = 0
         if isinstance(type, Struct):
             index = use.args[position]
             if not isinstance(index, Constant) or index.type.bit_size != 32:
                 use.fail("takes a 32-bit constant as the index of a member")
             member = index.integer
-            use.require(0 <= member < part_count(type), f"finds no member {member} in {type.name}")
+            use.require(0 <= member < part_count(type), "finds no member {} in {}", member, type)
         type = part_type(type, member)
     return pointer(base.space, type)
 
@@ -123,7 +123,7 @@ def _array_length(use: Operands) -> Type:
         use.wrong(0, "a pointer to a buffer block")
     member = use.literals[0]
     last = block.fields[member].type if member == len(block.fields) - 1 else VOID
-    use.require(isinstance(last, Array) and last.length == UNSIZED, f"finds no runtime-sized member {member}")
+    use.require(isinstance(last, Array) and last.length == UNSIZED, "finds no runtime-sized member {}", member)
     return U32
 
 
@@ -143,7 +143,7 @@ def _atomic(use: Operands) -> Type:
     use.count(count, max(count, 2) if use.literals else 0)
     check_ordering(use, 1)
     address = use.pointer(0)
-    use.require(address.space in ATOMIC_SPACES, f"cannot work in the {address.space} space")
+    use.require(address.space in ATOMIC_SPACES, "cannot work in the {} space", address.space)
     type = U32 if address.pointee is ATOMIC_UINT else address.pointee
     is_allowed = type.is_integer or (type.kind is Kind.FLOAT and use.op in _FLOAT_ATOMICS)
     use.check(0, type.is_scalar and is_allowed, "a pointer to an integer")
@@ -154,10 +154,10 @@ def _atomic(use: Operands) -> Type:
 
 RULES: Final[dict[Op, Rule]] = {
     ops.VAR: _var,
-    ops.LOAD: _load,
-    ops.STORE: _store,
+    ops.LOAD: check_load,
+    ops.STORE: check_store,
     ops.STORE_SWIZZLE: _store_swizzle,
-    ops.ACCESS: _access,
+    ops.ACCESS: check_access,
     ops.ARRAY_LENGTH: _array_length,
     ops.INTERPOLATE_AT_CENTROID: _interpolate,
     ops.INTERPOLATE_AT_SAMPLE: _interpolate,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, final
 
 from shadeloom.ir.op import BOOLS, FLOATS, INTEGERS, MATRICES, Op
 from shadeloom.ir.signatures.operands import Operands
@@ -29,7 +29,6 @@ _NAMED: Final = {
         *(*F32.vectors, matrix(F32, 4, 3), array(vector(F32, 3), 3)),
     )
 }
-_DOMAIN_OF_KIND: Final = {Kind.BOOL: BOOLS, Kind.INT: INTEGERS, Kind.UINT: INTEGERS, Kind.FLOAT: FLOATS}
 _DOMAIN_WORDS: Final = {BOOLS: "bools", INTEGERS: "integers", FLOATS: "floats", MATRICES: "matrices"}
 
 
@@ -45,18 +44,35 @@ def named_type(pattern: str) -> Type | None:
     return _NAMED.get(pattern.removesuffix("?"))
 
 
+@final
+class _Signature:
+    """`subject` is the first operand that is a `T`, or -1. The last pattern may be optional, and is without its `?`."""
+
+    def __init__(self, op: Op) -> None:
+        patterns, literal_count, result = parse_signature(op)
+        self.patterns = [pattern.removesuffix("?") for pattern in patterns]
+        self.required = len([pattern for pattern in patterns if not pattern.endswith("?")])
+        self.subject = patterns.index("T") if "T" in patterns else -1
+        self.literal_count = literal_count
+        self.result = result
+
+
+_signatures: Final[dict[Op, _Signature]] = {}
+
+
 def apply_row(use: Operands) -> Type:
-    patterns, literal_count, result = parse_signature(use.op)
-    if patterns and patterns[-1].endswith("?"):
-        last = patterns.pop().removesuffix("?")
-        patterns += [last] if len(use.args) > len(patterns) else []
-    use.count(len(patterns), literal_count)
+    signature = _signatures.get(use.op) or _signatures.setdefault(use.op, _Signature(use.op))
+    count = len(signature.patterns) if len(use.args) > signature.required else signature.required
+    use.count(count, signature.literal_count)
     subject = VOID
     if use.op.domain:
-        subject = use.type(patterns.index("T")) if "T" in patterns else use.result()
+        subject = use.type(signature.subject) if signature.subject >= 0 else use.result()
         _check_domain(use, subject)
-    for index, pattern in enumerate(patterns):
-        if pattern == "any":
+    for index in range(count):
+        pattern = signature.patterns[index]
+        if pattern == "T":
+            use.exactly(index, subject)
+        elif pattern == "any":
             use.integers(index)
         elif pattern == "T:any":
             use.integers(index, subject.rows)
@@ -66,12 +82,14 @@ def apply_row(use: Operands) -> Type:
             use.check(index, use.pointer(index).pointee is RAY_QUERY, "a pointer to a ray query")
         else:
             use.exactly(index, _instantiate(pattern, subject))
-    return _instantiate(result, subject)
+    return _instantiate(signature.result, subject)
 
 
 def _check_domain(use: Operands, subject: Type) -> None:
     domain = use.op.domain
-    if not domain & _DOMAIN_OF_KIND.get(subject.kind, 0) or (subject.is_matrix and not domain & MATRICES):
+    kind = subject.kind
+    needed = FLOATS if kind is Kind.FLOAT else INTEGERS if subject.is_integer else BOOLS if kind is Kind.BOOL else 0
+    if not domain & needed or (subject.is_matrix and not domain & MATRICES):
         words = [word for bit, word in _DOMAIN_WORDS.items() if domain & bit]
         use.fail(f"works on {' and '.join(words)}, not on {subject.name}")
 

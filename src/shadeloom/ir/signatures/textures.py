@@ -18,6 +18,11 @@ _ANY: Final = [Kind.SAMPLED_TEXTURE, Kind.TEXTURE, Kind.IMAGE]
 
 _LEVEL_OPTIONS: Final = ops.WITH_BIAS | ops.WITH_LOD | ops.WITH_GRADIENTS
 _OFFSET_OPTIONS: Final = ops.WITH_OFFSET | ops.WITH_OFFSETS
+# Once for each operand that it asks for, in their order.
+_OPTIONS_WITH_OPERANDS: Final = [
+    *(ops.WITH_REFERENCE, ops.WITH_COMPONENT, ops.WITH_BIAS, ops.WITH_LOD, ops.WITH_GRADIENTS, ops.WITH_GRADIENTS),
+    *(ops.WITH_OFFSET, ops.WITH_OFFSETS, ops.WITH_SAMPLE, ops.WITH_MIN_LOD),
+]
 
 
 def has_levels(texture: Texture) -> bool:
@@ -34,7 +39,7 @@ def _texture(use: Operands, kinds: list[Kind]) -> Texture:
 
 def _filtered_texture(use: Operands) -> Texture:
     texture = _texture(use, _SAMPLED)
-    use.require(not texture.multisampled and texture.dim is not Dim.BUFFER, f"cannot filter {texture.name}")
+    use.require(not texture.multisampled and texture.dim is not Dim.BUFFER, "cannot filter {}", texture)
     return texture
 
 
@@ -44,7 +49,7 @@ def _options(use: Operands, texture: Texture, allowed: int, first: int) -> int:
     options = use.literals[0]
     if texture.dim is Dim.CUBE or texture.dim is Dim.BUFFER:
         allowed &= ~_OFFSET_OPTIONS
-    use.require(not options & ~allowed, f"does not take these options with {texture.name}")
+    use.require(not options & ~allowed, "does not take these options with {}", texture)
     for group in (_LEVEL_OPTIONS, _OFFSET_OPTIONS):
         use.require((options & group).bit_count() <= 1, "has options that exclude each other")
     use.require(bool(options & ops.WITH_SAMPLE) == texture.multisampled, "needs a sample of a multisampled image")
@@ -52,28 +57,24 @@ def _options(use: Operands, texture: Texture, allowed: int, first: int) -> int:
     if use.op is not ops.GATHER and not options & ops.VARIABLE_OFFSET:
         fixed |= ops.WITH_OFFSET
     index = first
-    for option, type in _option_operands(use.op, texture):
+    for option in _OPTIONS_WITH_OPERANDS:
         if options & option:
-            use.exactly(index, type)
+            use.exactly(index, _operand_type(option, use.op, texture))
             use.check(index, not option & fixed or all_constant([use.args[index]]), "a constant")
             index += 1
     use.count(index, 1)
     return options
 
 
-def _option_operands(op: Op, texture: Texture) -> list[tuple[int, Type]]:
-    return [
-        (ops.WITH_REFERENCE, F32),
-        (ops.WITH_COMPONENT, I32),
-        (ops.WITH_BIAS, F32),
-        (ops.WITH_LOD, I32 if op is ops.FETCH else F32),
-        (ops.WITH_GRADIENTS, vector(F32, texture.axes)),
-        (ops.WITH_GRADIENTS, vector(F32, texture.axes)),
-        (ops.WITH_OFFSET, vector(I32, texture.axes)),
-        (ops.WITH_OFFSETS, array(vector(I32, 2), 4)),
-        (ops.WITH_SAMPLE, I32),
-        (ops.WITH_MIN_LOD, F32),
-    ]
+def _operand_type(option: int, op: Op, texture: Texture) -> Type:
+    if option == ops.WITH_GRADIENTS or option == ops.WITH_OFFSET:
+        return vector(I32 if option == ops.WITH_OFFSET else F32, texture.axes)
+    if option == ops.WITH_OFFSETS:
+        return array(vector(I32, 2), 4)
+    is_integer = (
+        option == ops.WITH_COMPONENT or option == ops.WITH_SAMPLE or (option == ops.WITH_LOD and op is ops.FETCH)
+    )
+    return I32 if is_integer else F32
 
 
 def _result(use: Operands, texel: Type) -> Type:
@@ -81,7 +82,7 @@ def _result(use: Operands, texel: Type) -> Type:
         return texel
     pair = use.result()
     members = [field.type for field in pair.fields] if isinstance(pair, Struct) else []
-    use.require(members == [I32, texel] or members == [U32, texel], f"gives a struct of an int and a {texel.name}")
+    use.require(members == [I32, texel] or members == [U32, texel], "gives a struct of an int and a {}", texel)
     return pair
 
 
@@ -112,7 +113,7 @@ def _sample(use: Operands) -> Type:
 
 def _gather(use: Operands) -> Type:
     texture = _filtered_texture(use)
-    use.require(texture.dim is not Dim.D1 and texture.dim is not Dim.D3, f"cannot read {texture.name}")
+    use.require(texture.dim is not Dim.D1 and texture.dim is not Dim.D3, "cannot read {}", texture)
     source = ops.WITH_REFERENCE | ops.WITH_COMPONENT
     options = _options(use, texture, source | _OFFSET_OPTIONS | ops.SPARSE, 2)
     use.require((options & source).bit_count() == 1, "takes either a reference or a component")
@@ -122,7 +123,7 @@ def _gather(use: Operands) -> Type:
 
 def _fetch(use: Operands) -> Type:
     texture = _texture(use, _TEXTURES)
-    use.require(texture.dim is not Dim.CUBE, f"cannot read {texture.name}")
+    use.require(texture.dim is not Dim.CUBE, "cannot read {}", texture)
     allowed = ops.WITH_OFFSET | ops.VARIABLE_OFFSET | ops.WITH_SAMPLE | ops.SPARSE
     _options(use, texture, allowed | (ops.WITH_LOD if has_levels(texture) else 0), 2)
     use.integers(1, texture.coordinate_count)
@@ -131,7 +132,7 @@ def _fetch(use: Operands) -> Type:
 
 def _query_size(use: Operands) -> Type:
     texture = _texture(use, _ANY)
-    use.require(not texture.is_subpass, f"cannot measure {texture.name}")
+    use.require(not texture.is_subpass, "cannot measure {}", texture)
     use.count(2 if has_levels(texture) else 1)
     if has_levels(texture):
         use.exactly(1, I32)
@@ -167,7 +168,7 @@ def _image_load(use: Operands) -> Type:
 
 def _image_store(use: Operands) -> Type:
     image = _texture(use, _IMAGES)
-    use.require(not image.is_subpass, f"cannot write {image.name}")
+    use.require(not image.is_subpass, "cannot write {}", image)
     _options(use, image, ops.WITH_SAMPLE, 3)
     use.integers(1, image.coordinate_count)
     use.exactly(2, vector(image.result, 4))

@@ -23,7 +23,7 @@ from shadeloom.types.core import (
 
 def _data_result(use: Operands) -> Type:
     type = use.result()
-    use.require(is_data(type), f"cannot give {type.name}: a value is sized, not opaque, and has no layout")
+    use.require(is_data(type), "cannot give {}: a value is sized, not opaque, and has no layout", type)
     return type
 
 
@@ -40,17 +40,20 @@ def _copy(use: Operands) -> Type:
 
 def _construct(use: Operands) -> Type:
     type = _data_result(use)
-    use.require((type.depth > 0 or type.components > 1) and part_count(type) > 0, f"finds no parts in {type.name}")
+    use.require((type.depth > 0 or type.components > 1) and part_count(type) > 0, "finds no parts in {}", type)
     if not type.is_vector:
         use.count(part_count(type))
         for index in range(len(use.args)):
             use.exactly(index, part_type(type, index))
         return type
     use.count(len(use.args))
+    given = 0
     for index, arg in enumerate(use.args):
-        use.check(index, arg.type.scalar is type.scalar and not arg.type.is_matrix, f"{type.scalar.name} components")
-    given = sum([arg.type.rows for arg in use.args])
-    use.require(given == type.rows, f"needs {type.rows} components for {type.name}, not {given}")
+        if arg.type.scalar is not type.scalar or arg.type.is_matrix:
+            use.wrong(index, f"{type.scalar.name} components")
+        given += arg.type.rows
+    if given != type.rows:
+        use.fail(f"needs {type.rows} components for {type.name}, not {given}")
     use.require(len(use.args) > 1, "needs at least two operands for a vector")
     return type
 
@@ -75,7 +78,7 @@ def _chosen_part(use: Operands) -> Type:
     type = use.type(0)
     for index in use.literals:
         is_within = type.kind is Kind.COOPERATIVE_MATRIX or (type.components != 1 and 0 <= index < part_count(type))
-        use.require(is_within and type.kind is not Kind.REFERENCE, f"finds no part {index} in {type.name}")
+        use.require(is_within and type.kind is not Kind.REFERENCE, "finds no part {} in {}", index, type)
         type = part_type(type, index)
     return type
 
@@ -89,7 +92,7 @@ def check_components(use: Operands, whole: Type) -> Type:
     """The type of the components of `whole` that the literals choose."""
     use.require(2 <= len(use.literals) <= max(whole.rows, 4), "takes two to four components")
     for index in use.literals:
-        use.require(0 <= index < whole.rows, f"finds no component {index} in {whole.name}")
+        use.require(0 <= index < whole.rows, "finds no component {} in {}", index, whole)
     return vector(whole.scalar, len(use.literals))
 
 
@@ -112,8 +115,8 @@ def _select(use: Operands) -> Type:
 def _convert(use: Operands) -> Type:
     use.count(1)
     source, type = use.type(0), _data_result(use)
-    same_shape = type.components > 0 and (source.rows, source.columns) == (type.rows, type.columns)
-    use.require(same_shape and source is not type, f"cannot make {type.name} from {source.name}")
+    same_shape = type.components > 0 and source.rows == type.rows and source.columns == type.columns
+    use.require(same_shape and source is not type, "cannot make {} from {}", type, source)
     return type
 
 
@@ -122,7 +125,7 @@ def _bitcast(use: Operands) -> Type:
     source, type = use.type(0), use.result()
     are_numbers = _has_bits(source) and _has_bits(type)
     same_size = source.bit_size * source.rows == type.bit_size * type.rows
-    use.require(are_numbers and same_size, f"cannot make {type.name} from {source.name}")
+    use.require(are_numbers and same_size, "cannot make {} from {}", type, source)
     return type
 
 
@@ -156,7 +159,8 @@ def _float_pair(use: Operands) -> tuple[Type, Type]:
     use.count(2)
     left, right = use.type(0), use.type(1)
     use.check(0, left.kind is Kind.FLOAT and not left.is_scalar, "a vector or matrix of floats")
-    use.check(1, right.scalar is left.scalar and not right.is_scalar, f"a vector or matrix of {left.scalar.name}")
+    if right.scalar is not left.scalar or right.is_scalar:
+        use.wrong(1, f"a vector or matrix of {left.scalar.name}")
     return left, right
 
 
@@ -164,7 +168,7 @@ def _matmul(use: Operands) -> Type:
     left, right = _float_pair(use)
     inner = left.columns if left.is_matrix else left.rows
     fits = inner == right.rows and (left.is_matrix or right.is_matrix)
-    use.require(fits, f"cannot multiply {left.name} by {right.name}")
+    use.require(fits, "cannot multiply {} by {}", left, right)
     if left.is_matrix and right.is_matrix:
         return matrix(left.scalar, right.columns, left.rows)
     return vector(left.scalar, left.rows if left.is_matrix else right.columns)

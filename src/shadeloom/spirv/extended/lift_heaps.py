@@ -24,10 +24,10 @@ _HEAPS: Final = ("ResourceHeapEXT", "SamplerHeapEXT")
 def describes_heap(body: Body, inst: Instruction) -> bool:
     """Of an instruction outside the functions."""
     if inst.opcode == opcodes.UNTYPED_VARIABLE_KHR:
-        return body.annotations.of(inst.result_id).decorations.builtin in _HEAPS
+        return body.annotations.of(inst).decorations.builtin in _HEAPS
     if inst.opcode != opcodes.TYPE_RUNTIME_ARRAY:
         return inst.opcode in _SET_ASIDE
-    for decoration in body.annotations.decorated.get(inst.result_id, []):
+    for decoration in (inst.notes and inst.notes.unmodelled) or []:
         if decoration.words[1] == decorations.ARRAY_STRIDE_ID_EXT:
             stride = body.context.definitions.get(decoration.words[2])
             if stride and stride.opcode == opcodes.CONSTANT_SIZE_OF_EXT and stride.words[2] == inst.words[1]:
@@ -44,7 +44,7 @@ def lift_heap_use(body: Body, inst: Instruction) -> Value | None:
     elif inst.opcode == opcodes.UNTYPED_ARRAY_LENGTH_KHR:
         return body.emit(ops.ARRAY_LENGTH, U32, [_typed(body, words[3], words[2])], (words[4],))
     elif words[2] not in context.set_aside:
-        value = body.access(_typed(body, words[3], words[2]), body.values_from(inst, 4))
+        value = body.access([_typed(body, words[3], words[2]), *body.values_from(inst, 4)])
     else:
         descriptor = context.definition(words[2], opcodes.TYPE_RUNTIME_ARRAY, "an array of descriptors").words[1]
         if descriptor not in context.set_aside:
@@ -52,7 +52,7 @@ def lift_heap_use(body: Body, inst: Instruction) -> Value | None:
     if value is None:
         context.set_aside.add(inst.result_id)
     else:
-        body.values[inst.result_id] = value
+        inst.as_value = value
     return None
 
 
@@ -74,7 +74,7 @@ def _buffer(body: Body, inst: Instruction, block_id: int) -> Value:
     descriptors = context.definition(access.words[2], opcodes.TYPE_RUNTIME_ARRAY, "an array of descriptors")
     descriptor = context.definition(descriptors.words[1], opcodes.TYPE_BUFFER_EXT, "a buffer's descriptor")
     space = Space.UNIFORM if descriptor.words[1] == enums.STORAGE_CLASS_UNIFORM else Space.STORAGE
-    flags = body.annotations.of(inst.result_id).decorations.flags & MEMORY_FLAGS
+    flags = body.annotations.of(inst).decorations.flags & MEMORY_FLAGS
     return _pick(body, access, space, body.types.block(block_id), flags)
 
 
@@ -86,7 +86,7 @@ def _pick(body: Body, access: Instruction, space: Space, element: Type, flags: i
         context.refuse("this release can only take a descriptor heap for an array of descriptors")
     key = (space, element, flags)
     if key not in body.heaps:
-        name = f"{body.annotations.name(heap.result_id) or 'heap'}{len(body.heaps)}"
+        name = f"{heap.name or 'heap'}{len(body.heaps)}"
         body.heaps[key] = Variable(name, space, array(element, UNSIZED), Decorations(flags | IN_HEAP), heap.pos)
         context.module.variables.append(body.heaps[key])
-    return body.access(body.heaps[key], [body.value(access.words[4])])
+    return body.access([body.heaps[key], body.value(access.words[4])])

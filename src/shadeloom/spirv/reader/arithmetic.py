@@ -77,7 +77,7 @@ def _as_integers(body: Body, ints: Value, type: Type) -> Value:
 def lift_conversion(body: Body, inst: Instruction) -> Value | None:
     source_kind, kind = CONVERSIONS[inst.opcode]
     type = body.result_type(inst)
-    value = body.value(inst.words[2])
+    value = body.value(inst.word(2))
     if source_kind is kind and type.is_integer and type.bit_size < value.type.bit_size:
         # Signedness makes no difference here, and a module may be able to do nothing to narrow integers but store them.
         source_kind = kind = type.kind
@@ -94,7 +94,7 @@ def _as_kind(type: Type, kind: Kind) -> Type:
 
 
 def lift_bitcast(body: Body, inst: Instruction) -> Value | None:
-    return body.emit(ops.BITCAST, body.result_type(inst), [body.value(inst.words[2])])
+    return body.emit(ops.BITCAST, body.result_type(inst), [body.value(inst.word(2))])
 
 
 def lift_wide(body: Body, inst: Instruction) -> Value | None:
@@ -103,7 +103,7 @@ def lift_wide(body: Body, inst: Instruction) -> Value | None:
     pair = _pair(body.result_type(inst))
     type = pair.fields[0].type
     working = integers_like(type, Kind.INT if opcode == opcodes.S_MUL_EXTENDED else Kind.UINT)
-    x, y = body.cast(body.value(inst.words[2]), working), body.cast(body.value(inst.words[3]), working)
+    x, y = body.cast(body.value(inst.word(2)), working), body.cast(body.value(inst.word(3)), working)
     if opcode == opcodes.I_ADD_CARRY or opcode == opcodes.I_SUB_BORROW:
         is_sum = opcode == opcodes.I_ADD_CARRY
         low = body.emit(ops.ADD if is_sum else ops.SUB, working, [x, y])
@@ -122,7 +122,7 @@ def _pair(type: Type) -> Struct:
 
 
 def lift_glsl_std(body: Body, inst: Instruction) -> Value | None:
-    number = inst.words[3]
+    number = inst.word(3)
     type = body.result_type(inst)
     rule = EXTENDED_RULES.get(number)
     if rule is not None:
@@ -133,14 +133,14 @@ def lift_glsl_std(body: Body, inst: Instruction) -> Value | None:
             args[1] = body.cast_to_kind(args[1], Kind.INT)
         return lift_rule(body, rule, type, args)
     if number in _INTERPOLATIONS:
-        args = [body.address(inst.words[4]), *body.values_from(inst, 5)]
+        args = [body.address(inst.word(4)), *body.values_from(inst, 5)]
         if number == glsl_std.INTERPOLATE_AT_SAMPLE:
             args[1] = body.cast(args[1], I32)
         return body.emit(_INTERPOLATIONS[number], type, args)
     if number == glsl_std.PACK_DOUBLE2X32 or number == glsl_std.UNPACK_DOUBLE2X32:
         return body.emit(ops.BITCAST, type, body.values_from(inst, 4))
     if number == glsl_std.MODF or number == glsl_std.FREXP:
-        address = body.address(inst.words[5])
+        address = body.address(inst.word(5))
         parts = _split_float(body, inst, number == glsl_std.MODF, pointee_of(address))
         body.emit(ops.STORE, VOID, [address, parts[1]])
         return parts[0]
@@ -152,7 +152,7 @@ def lift_glsl_std(body: Body, inst: Instruction) -> Value | None:
 
 def _split_float(body: Body, inst: Instruction, is_modf: bool, second: Type) -> list[Value]:
     """The fraction, and then the whole part or the exponent."""
-    value = body.value(inst.words[4])
+    value = body.value(inst.word(4))
     type = _as_kind(value.type, Kind.FLOAT)
     if is_modf:
         return [body.emit(ops.MODF_FRACT, type, [value]), body.emit(ops.TRUNC, type, [value])]

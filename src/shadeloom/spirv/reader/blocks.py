@@ -7,19 +7,12 @@ before the merge. Such a *join* follows all else that its immediate dominator le
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import final
 
+from shadeloom._native import i64
 from shadeloom.spirv.binary import Instruction
 from shadeloom.spirv.reader.context import Context, is_debug_information
 from shadeloom.spirv.tables import opcodes
-
-_TERMINATORS: Final = frozenset(
-    [
-        *(opcodes.BRANCH, opcodes.BRANCH_CONDITIONAL, opcodes.SWITCH, opcodes.RETURN, opcodes.RETURN_VALUE),
-        *(opcodes.KILL, opcodes.TERMINATE_INVOCATION, opcodes.UNREACHABLE, opcodes.ABORT_KHR),
-        *(opcodes.IGNORE_INTERSECTION_KHR, opcodes.TERMINATE_RAY_KHR, opcodes.EMIT_MESH_TASKS_EXT),
-    ]
-)
 
 
 @final
@@ -40,16 +33,61 @@ class Block:
         self.is_declared = False
         self.is_reached = False
         self.is_emitted = False
-        self.order = -1  # greater than that of each predecessor, back edges aside
-        self.dominator: Block = self
-        self.ancestor: Block = self  # a dominator further up, which makes a walk up the tree logarithmic
-        self.depth = 0
+        self.order: i64 = -1  # greater than that of each predecessor, back edges aside
 
 
-def classify(context: Context, insts: list[Instruction]) -> list[Block]:
-    """The blocks that can be reached, each after those that dominate it. `insts` starts at the first label."""
-    by_label = _divide(context, insts)
-    blocks = _in_order(context, by_label, by_label[insts[0].result_id])
+@final
+class Dominators:
+    """The blocks of a function that can be reached, each after those that dominate it, and their tree.
+
+    The lists go by `order`. An ancestor is a dominator further up, which makes a walk up the tree logarithmic.
+    """
+
+    def __init__(self, blocks: list[Block]) -> None:
+        self.blocks = blocks
+        self._parents = [0]
+        self._ancestors = [0]
+        self._depths = [0]
+
+    def attach(self, block: Block) -> None:
+        """Hang it in the tree, which has all earlier blocks."""
+        ancestors, depths = self._ancestors, self._depths
+        parent = -1
+        ways_in = 0
+        for predecessor in block.predecessors:
+            if predecessor.order < block.order:
+                parent = self._common(parent, predecessor.order) if ways_in else predecessor.order
+                ways_in += 1
+        far = ancestors[parent]
+        is_even = depths[parent] - depths[far] == depths[far] - depths[ancestors[far]]
+        self._parents.append(parent)
+        ancestors.append(ancestors[far] if is_even else parent)
+        depths.append(depths[parent] + 1)
+        if ways_in > 1 and not block.is_declared:
+            self.blocks[parent].joins.append(block)
+
+    def dominates(self, first: int, second: int) -> bool:
+        return self._up_to(second, self._depths[first]) == first
+
+    def _up_to(self, order: int, depth: int) -> int:
+        while self._depths[order] > depth:
+            ancestor = self._ancestors[order]
+            order = ancestor if self._depths[ancestor] >= depth else self._parents[order]
+        return order
+
+    def _common(self, first: int, second: int) -> int:
+        first = self._up_to(first, self._depths[second])
+        second = self._up_to(second, self._depths[first])
+        while first != second:
+            steps = self._parents if self._ancestors[first] == self._ancestors[second] else self._ancestors
+            first, second = steps[first], steps[second]
+        return first
+
+
+def classify(context: Context, start: i64, stop: i64) -> Dominators:
+    """Of the module's instructions from `start`, which should be a function's first label, to `stop`."""
+    by_label = _divide(context, start, stop)
+    blocks = _in_order(context, by_label, by_label[context.flat.instructions[start].result_id])
     for block in blocks:
         context.pos = block.end.pos
         for target in block.targets:
@@ -58,24 +96,47 @@ def classify(context: Context, insts: list[Instruction]) -> list[Block]:
             if not target.predecessors or target.predecessors[-1] is not block:
                 target.predecessors.append(block)
         _declare(context, block, by_label)
-    for block in blocks[1:]:
-        _attach(block)
-    return blocks
+    dominators = Dominators(blocks)
+    for order in range(1, len(blocks)):
+        dominators.attach(blocks[order])
+    return dominators
 
 
-def _divide(context: Context, insts: list[Instruction]) -> dict[int, Block]:
+def unlink(blocks: list[Block]) -> None:
+    """Break their cycles, or all that they lead to would wait for the garbage collector."""
+    for block in blocks:
+        block.targets.clear()
+        block.predecessors.clear()
+        block.continue_target = None
+
+
+def _is_terminator(opcode: i64) -> bool:
+    if opcode <= opcodes.UNREACHABLE:
+        return opcode >= opcodes.BRANCH  # and between them switch, kill and the returns
+    return opcode in (
+        opcodes.TERMINATE_INVOCATION,
+        opcodes.ABORT_KHR,
+        opcodes.IGNORE_INTERSECTION_KHR,
+        opcodes.TERMINATE_RAY_KHR,
+        opcodes.EMIT_MESH_TASKS_EXT,
+    )
+
+
+def _divide(context: Context, start: i64, stop: i64) -> dict[int, Block]:
+    insts = context.flat.instructions
     blocks: dict[int, Block] = {}
     block: Block | None = None
-    for inst in insts:
-        opcode = inst.opcode
-        context.pos = inst.pos
+    for index in range(start, stop):
+        inst = insts[index]
         if is_debug_information(inst):
             continue
+        opcode = inst.opcode
+        context.pos = inst.pos
         if (block is None) != (opcode == opcodes.LABEL):
             context.fail("each block starts with OpLabel, and ends with one branch or other terminator")
         if block is None:
             block = blocks[inst.result_id] = Block(inst)
-        elif opcode in _TERMINATORS:
+        elif _is_terminator(opcode):
             block.end = inst
             block = None
         elif block.header is not None:
@@ -100,16 +161,18 @@ def _find(context: Context, blocks: dict[int, Block], label: int) -> Block:
     return block
 
 
-def _target_labels(end: Instruction) -> list[int]:
-    words = end.words
+def _find_targets(context: Context, by_label: dict[int, Block], block: Block) -> None:
+    end = block.end
+    context.pos = end.pos
     if end.opcode == opcodes.BRANCH:
-        return words
-    if end.opcode == opcodes.BRANCH_CONDITIONAL:
-        return words[1:3]
-    if end.opcode != opcodes.SWITCH:
-        return []
-    step = 2 if end.number_type is None else end.number_type.word_count + 1
-    return [words[index] for index in range(1, len(words), step)]
+        block.targets.append(_find(context, by_label, end.word(0)))
+    elif end.opcode == opcodes.BRANCH_CONDITIONAL:
+        block.targets.append(_find(context, by_label, end.word(1)))
+        block.targets.append(_find(context, by_label, end.word(2)))
+    elif end.opcode == opcodes.SWITCH:
+        step = 2 if end.number_type is None else end.number_type.word_count + 1
+        for label in end.words[1::step]:
+            block.targets.append(_find(context, by_label, label))
 
 
 def _in_order(context: Context, by_label: dict[int, Block], first: Block) -> list[Block]:
@@ -122,8 +185,7 @@ def _in_order(context: Context, by_label: dict[int, Block], first: Block) -> lis
             left.append(block)
         elif not block.is_reached:
             block.is_reached = True
-            context.pos = block.end.pos
-            block.targets = [_find(context, by_label, label) for label in _target_labels(block.end)]
+            _find_targets(context, by_label, block)
             stack.append((block, True))
             for target in block.targets:
                 stack.append((target, False))
@@ -149,45 +211,10 @@ def _declare(context: Context, block: Block, by_label: dict[int, Block]) -> None
     context.pos = header.pos
     if not block.targets or (opcode == opcodes.BRANCH and not _is_loop_header(block)):
         context.fail(f"this cannot come before {block.end.row.name}")
-    merge = block.merge = _find(context, by_label, header.words[0])
+    merge = block.merge = _find(context, by_label, header.word(0))
     merge.is_declared = True
     if _is_loop_header(block):
-        target = block.continue_target = _find(context, by_label, header.words[1])
+        target = block.continue_target = _find(context, by_label, header.word(1))
         target.is_declared = target.is_declared or target is not block
     if merge is block or merge is block.continue_target:
         context.fail("a merge block cannot be the header or the continue target too")
-
-
-def _attach(block: Block) -> None:
-    """Hang it in the tree of dominators, which has all earlier blocks."""
-    earlier = [each for each in block.predecessors if each.order < block.order]
-    dominator = earlier[0]
-    for predecessor in earlier[1:]:
-        dominator = _common_dominator(dominator, predecessor)
-    far = dominator.ancestor
-    block.dominator = dominator
-    block.depth = dominator.depth + 1
-    block.ancestor = far.ancestor if dominator.depth - far.depth == far.depth - far.ancestor.depth else dominator
-    if len(earlier) > 1 and not block.is_declared:
-        dominator.joins.append(block)
-
-
-def _up_to(block: Block, depth: int) -> Block:
-    while block.depth > depth:
-        block = block.ancestor if block.ancestor.depth >= depth else block.dominator
-    return block
-
-
-def _common_dominator(first: Block, second: Block) -> Block:
-    first = _up_to(first, second.depth)
-    second = _up_to(second, first.depth)
-    while first is not second:
-        if first.ancestor is second.ancestor:
-            first, second = first.dominator, second.dominator
-        else:
-            first, second = first.ancestor, second.ancestor
-    return first
-
-
-def dominates(first: Block, second: Block) -> bool:
-    return _up_to(second, first.depth) is first

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from shadeloom._native import i64
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder, all_constant, is_constant
 from shadeloom.ir.module import Function, Inst, Module, Region, Variable
@@ -15,9 +16,8 @@ from shadeloom.ir.op import Op
 from shadeloom.ir.signatures import Mismatch, result_type
 from shadeloom.passes.recast import Recasts
 from shadeloom.spirv.binary import Instruction
-from shadeloom.spirv.reader.blocks import Block, dominates
+from shadeloom.spirv.reader.blocks import Block, Dominators
 from shadeloom.spirv.reader.types import Types, is_pointer_value
-from shadeloom.types.constants import Constant
 from shadeloom.types.core import (
     SCALARS,
     VOID,
@@ -33,8 +33,6 @@ from shadeloom.types.core import (
 from shadeloom.types.decorations import NONUNIFORM
 from shadeloom.types.foreign import Foreign
 
-# These ask more of their operands than their types, so a check of one says nothing of the next.
-_CHECKED_EACH_TIME: Final = frozenset([ops.CALL, ops.SAMPLE, ops.GATHER, ops.FETCH, ops.EMIT_VERTEX, ops.END_PRIMITIVE])
 _INTEGERS: Final = {(scalar.kind, scalar.bit_size): scalar for scalar in SCALARS if scalar.is_integer}
 _POINTER_CAST: Final = (Foreign("OpAccessChain", [None]),)
 
@@ -42,6 +40,9 @@ _POINTER_CAST: Final = (Foreign("OpAccessChain", [None]),)
 @final
 class Body:
     """With no `function`, it works on constants, and folds what it can.
+
+    Blocks are numbered through the whole module, from 1, and each result has the number of its own as its `home`.
+    `may_escape` says whether some result may have been used outside the region that it was made in.
 
     `unplaced` has the results that are made anew before each use, which may want them otherwise or not at all.
     `held` has a pointer for each opaque array or struct that was loaded: the IR loads only single handles.
@@ -54,10 +55,10 @@ class Body:
         self.types = types
         self.recasts = Recasts(module)
         self.function: Function | None = None
-        self.block: Block | None = None
+        self.home: i64 = -1  # of the current block
+        self.first_home: i64 = 1  # of the function's first block
+        self.may_escape = False
         self.builder = Builder(Region())
-        self.homes: dict[int, Block | None] = {}  # the block of each result
-        self.values: dict[int, Value] = {}
         self.unplaced: dict[int, Inst] = {}
         self.held: dict[int, Value] = {}
         self.unset_handles: set[int] = set()
@@ -65,45 +66,72 @@ class Body:
         self.passes_parts = False  # whether a call has taken a pointer to a part of something
         self.matching_types: set[tuple[Type, Type]] = set()  # for OpCopyLogical
         self.heaps: dict[tuple[Space, Type, int], Variable] = {}  # by what a descriptor heap is taken for
+        self._dominators = Dominators([])
 
-        self._access_types: dict[tuple[object, ...], Type] = {}
-        self._checked: set[tuple[object, ...]] = set()
-
-    def start(self, function: Function, first: Block) -> None:
+    def start(self, function: Function, dominators: Dominators) -> None:
         self.function = function
-        self.block = first
-        self.homes = {}
+        self.first_home += len(self._dominators.blocks)
+        self.home = self.first_home
+        self.may_escape = dominators.blocks[0].continue_target is not None
         self.builder.region = function.body
-        self.values = {}
-        self.unplaced = {}
-        self.held = {}
+        self._dominators = dominators
 
-    def any_value(self, id: int) -> Value:
+    def enter(self, block: Block) -> None:
+        self.home = self.first_home + block.order
+
+    def _check_home(self, definition: Instruction) -> None:
+        """Of a result that has been lifted, and is now used."""
+        home, first = definition.home, self.first_home
+        if home == self.home or home == first:
+            return
+        if home < first:
+            self.context.wrong_id(definition.result_id, "a value")
+        if not self._dominators.dominates(home - first, self.home - first):
+            self.context.fail(f"%{definition.result_id} is not defined on every path that leads here")
+        self.may_escape = True
+
+    def holder(self, id: i64) -> Value | None:
+        """What `held` has for it."""
+        if not self.held or id not in self.held:
+            return None
+        self._check_home(self.context.known(id))
+        return self.held[id]
+
+    def yet_to_place(self, id: i64) -> Inst | None:
+        """What `unplaced` has for it."""
+        if not self.unplaced or id not in self.unplaced:
+            return None
+        self._check_home(self.context.known(id))
+        return self.unplaced[id]
+
+    def any_value(self, id: i64) -> Value:
         """Just as it was made: a pointer may be an address or a foreign value."""
-        home, block = self.homes.get(id), self.block
-        if home is not block and home is not None and block is not None and not dominates(home, block):
-            self.context.fail(f"%{id} is not defined on every path that leads here")
-        found = self.values.get(id)
-        if found is not None:
-            return found
-        unplaced = self.unplaced.get(id)
+        definition = self.context.definitions.get(id)
+        value = None if definition is None else definition.as_value
+        if definition is None or value is None:
+            return self._unmade_value(id)
+        if definition.home:
+            self._check_home(definition)
+        elif isinstance(value, Function) or value.type is VOID or (self.function is None and not is_constant(value)):
+            self.context.wrong_id(id, "a value")
+        return value
+
+    def _unmade_value(self, id: i64) -> Value:
+        unplaced = self.yet_to_place(id)
         if unplaced is not None:
             return self.place(unplaced, unplaced.type)
         if id in self.unset_handles:
             self.context.refuse("this release cannot use a local variable for an image or a sampler before it is set")
-        if id in self.held:
+        if self.holder(id) is not None:
             self.context.refuse("this release can only take apart, or pass on, an array or a struct of images")
-        value = self.context.value(id)
-        if isinstance(value, Function) or value.type is VOID or (self.function is None and not is_constant(value)):
-            self.context.wrong_id(id, "a value")
-        return value
+        self.context.wrong_id(id, "a value")
 
     def place(self, unplaced: Inst, type: Type) -> Inst:
         inst = self.builder.add(unplaced.op, type, unplaced.args.copy())
         inst.flags = unplaced.flags
         return inst
 
-    def value(self, id: int) -> Value:
+    def value(self, id: i64) -> Value:
         """As something to compute with or to store."""
         value = self.any_value(id)
         type = value.type
@@ -119,32 +147,26 @@ class Body:
             return "VariablePointers" in declared
         return space is Space.STORAGE and "VariablePointersStorageBuffer" in declared
 
-    def values_from(self, inst: Instruction, start: int) -> list[Value]:
-        words = inst.words
-        return [self.value(words[index]) for index in range(start, len(words))]
+    def values_from(self, inst: Instruction, start: i64) -> list[Value]:
+        count = inst.size - start
+        if count == 1:
+            return [self.value(inst.word(start))]
+        if count == 2:
+            return [self.value(inst.word(start)), self.value(inst.word(start + 1))]
+        return [self.value(inst.word(index)) for index in range(start, inst.size)]
 
-    def address(self, id: int) -> Value:
+    def address(self, id: i64) -> Value:
         """As something to load from or to index."""
         value = self.any_value(id)
         if isinstance(value.type, Pointer):
             return value
         if not is_pointer_value(value.type):
             self.context.fail(f"%{id} is {value.type.name}, not a pointer")
-        return self.cast_pointer(value, self.types.address(self.context.definitions[id].type_id))
+        return self.cast_pointer(value, self.types.address(self.context.known(id).type_id))
 
-    def access(self, base: Value, indices: list[Value]) -> Value:
-        if not indices:
-            return base
-        args = [base, *indices]
-        parts: list[object] = [base.type]
-        for index in indices:
-            parts.append(index.type)
-            parts.append(index.numbers[0] if isinstance(index, Constant) and index.numbers else None)
-        key = tuple(parts)
-        type = self._access_types.get(key)
-        if type is None:
-            type = self._access_types[key] = result_type(ops.ACCESS, args, (), None)
-        return self.add(ops.ACCESS, type, args)
+    def access(self, args: list[Value]) -> Value:
+        """Of a base and any indices."""
+        return self.add(ops.ACCESS, result_type(ops.ACCESS, args, (), None), args) if len(args) > 1 else args[0]
 
     def mark_nonuniform(self, address: Value) -> Value:
         """Only an address that has been indexed can be."""
@@ -161,20 +183,13 @@ class Body:
         return inst
 
     def declared_type(self, id: int) -> Type:
-        return self.context.type(self.context.definitions[id].type_id)
+        return self.context.type(self.context.known(id).type_id)
 
     def result_type(self, inst: Instruction) -> Type:
         return self.context.type(inst.type_id)
 
     def check(self, op: Op, type: Type, args: list[Value], literals: tuple[int, ...]) -> None:
-        parts: list[object] = [op, type, literals]
-        for arg in args:
-            parts.append(arg.type)
-        key = tuple(parts)
-        if key not in self._checked:
-            result_type(op, args, literals, type)
-            if op not in _CHECKED_EACH_TIME:
-                self._checked.add(key)
+        result_type(op, args, literals, type)
 
     def emit(self, op: Op, type: Type, args: list[Value], literals: tuple[int, ...] = ()) -> Value:
         self.check(op, type, args, literals)
@@ -226,7 +241,7 @@ class Body:
 
     def _foreign_operand(self, id: int) -> Value:
         """An address must have the very type that was declared, if that is physical or has a stride."""
-        if isinstance(self.context.values.get(id), Function):
+        if isinstance(self.context.global_value(id), Function):
             self.context.refuse("this release cannot pass a function to an instruction")
         value = self.any_value(id)
         type = value.type
@@ -242,4 +257,4 @@ def integers_like(type: Type, kind: Kind) -> Type:
     """The signed or unsigned integers of the same shape and width."""
     if not type.is_integer:
         raise Mismatch(f"{type.name} stands where integers are needed")
-    return vector(_INTEGERS[(kind, type.bit_size)], type.rows)
+    return type if type.kind is kind else vector(_INTEGERS[(kind, type.bit_size)], type.rows)

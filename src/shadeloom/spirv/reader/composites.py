@@ -48,12 +48,11 @@ def lift_construct(body: Body, inst: Instruction) -> Value | None:
 
 
 def lift_extract(body: Body, inst: Instruction) -> Value | None:
-    words = inst.words
-    holder = body.held.get(words[2])
-    if holder is None:
-        return body.emit(ops.EXTRACT, body.result_type(inst), [body.value(words[2])], tuple(words[3:]))
-    indices: list[Value] = [uint_constant(index) for index in words[3:]]
-    return load_from(body, inst, body.access(holder, indices))
+    holder = body.holder(inst.word(2))
+    if holder is not None:
+        return load_from(body, inst, body.access([holder, *[uint_constant(index) for index in inst.words[3:]]]))
+    path = (inst.word(3),) if inst.size == 4 else tuple(inst.words[3:])
+    return body.emit(ops.EXTRACT, body.result_type(inst), [body.value(inst.word(2))], path)
 
 
 def lift_insert(body: Body, inst: Instruction) -> Value | None:
@@ -70,13 +69,14 @@ def lift_dynamic(body: Body, inst: Instruction) -> Value | None:
 def lift_shuffle(body: Body, inst: Instruction) -> Value | None:
     """Each run of components from one vector is a swizzle. An undefined component goes on with the run before it."""
     type = body.result_type(inst)
-    first, second = body.value(inst.words[2]), body.value(inst.words[3])
-    if not (type.is_vector and first.type.is_vector and second.type.is_vector and len(inst.words) == 4 + type.rows):
+    first, second = body.value(inst.word(2)), body.value(inst.word(3))
+    if not (type.is_vector and first.type.is_vector and second.type.is_vector and inst.size == 4 + type.rows):
         raise Mismatch("it takes two vectors, and a number for each component of the vector that it gives")
     parts: list[Value] = []
     source = first
     run: list[int] = []
-    for number in inst.words[4:]:
+    for index in range(4, inst.size):
+        number = inst.word(index)
         if number == _UNDEFINED_COMPONENT:
             run.append(0)
             continue
@@ -92,7 +92,7 @@ def lift_shuffle(body: Body, inst: Instruction) -> Value | None:
 
 
 def _components(body: Body, value: Value, components: list[int]) -> Value:
-    if components == list(range(value.type.rows)):
+    if len(components) == value.type.rows and components == list(range(value.type.rows)):
         return value
     op = ops.EXTRACT if len(components) == 1 else ops.SWIZZLE
     return body.emit(op, vector(value.type.scalar, len(components)), [value], tuple(components))
@@ -119,9 +119,10 @@ def lift_select(body: Body, inst: Instruction) -> Value | None:
 
 
 def lift_copy(body: Body, inst: Instruction) -> Value | None:
-    id = inst.words[2]
-    if id in body.held:
-        body.held[inst.result_id] = body.held[id]
+    id = inst.word(2)
+    holder = body.holder(id)
+    if holder is not None:
+        body.held[inst.result_id] = holder
         return None
     value = body.any_value(id)
     if isinstance(value.type, Pointer):
@@ -131,7 +132,7 @@ def lift_copy(body: Body, inst: Instruction) -> Value | None:
 
 def lift_copy_logical(body: Body, inst: Instruction) -> Value | None:
     """Types that differ only in their layouts are one type already. Others differ in names too."""
-    value = body.value(inst.words[2])
+    value = body.value(inst.word(2))
     type = body.result_type(inst)
     if value.type is type:
         return value

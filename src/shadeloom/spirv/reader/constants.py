@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from typing import Final, final
 
 from shadeloom.ir import ops
 from shadeloom.ir.builder import is_constant
-from shadeloom.ir.module import Inst, Region, SpecConstant, SpecOp
+from shadeloom.ir.module import Inst, SpecConstant, SpecOp
 from shadeloom.ir.signatures.operands import is_data
 from shadeloom.spirv import grammar
 from shadeloom.spirv.binary import Instruction
@@ -18,15 +19,12 @@ from shadeloom.types.core import (
     BOOL,
     HAS_NO_CONSTANTS,
     HAS_SPECIALIZED_LENGTH,
-    Kind,
     Type,
     Value,
     part_count,
 )
 from shadeloom.types.decorations import UNSET
 
-_TRUE_OPCODES: Final = (opcodes.CONSTANT_TRUE, opcodes.SPEC_CONSTANT_TRUE)
-_FALSE_OPCODES: Final = (opcodes.CONSTANT_FALSE, opcodes.SPEC_CONSTANT_FALSE)
 _SPECIALIZED_SCALARS: Final = (opcodes.SPEC_CONSTANT, opcodes.SPEC_CONSTANT_TRUE, opcodes.SPEC_CONSTANT_FALSE)
 _REPLICATING: Final = (opcodes.CONSTANT_COMPOSITE_REPLICATE_EXT, opcodes.SPEC_CONSTANT_COMPOSITE_REPLICATE_EXT)
 _PURE_GROUPS: Final = ("Arithmetic", "Bit", "Relational_and_Logical", "Conversion", "Composite")
@@ -46,10 +44,9 @@ class Constants:
         context = self.context
         if not inst.type_id:
             context.refuse(f"this release cannot read {inst.row.name}")
-        id = inst.result_id
         value = self._value(inst, context.type(inst.type_id))
-        if id in self.annotations.decorated:
-            notes = self.annotations.of(id)
+        if inst.notes is not None:
+            notes = self.annotations.of(inst)
             if notes.decorations.foreign:
                 context.refuse(f"this release cannot keep {notes.decorations.foreign[0].name} on a constant")
             if notes.spec_id != UNSET:
@@ -57,15 +54,15 @@ class Constants:
             if notes.decorations.builtin == "WorkgroupSize":
                 self.workgroup_size = value
         if isinstance(value, SpecOp) and not value.name:
-            value.name = self.annotations.name(id)
-        context.values[id] = value
+            value.name = inst.name
+        inst.as_value = value
 
     def _specializable(self, inst: Instruction, default: Value, spec_id: int) -> Value:
         if not inst.row.name.startswith("OpSpecConstant"):
             self.context.fail("only a specialisation constant can have a SpecId")
         if inst.opcode not in _SPECIALIZED_SCALARS or not isinstance(default, Constant):
             self.context.refuse("this release cannot keep a SpecId on this constant")
-        constant = SpecConstant(self.annotations.name(inst.result_id), spec_id, default, inst.pos)
+        constant = SpecConstant(inst.name, spec_id, default, inst.pos)
         self.context.module.spec_constants.append(constant)
         return constant
 
@@ -73,10 +70,11 @@ class Constants:
         opcode = inst.opcode
         if opcode == opcodes.CONSTANT or opcode == opcodes.SPEC_CONSTANT:
             return self._number(inst, type)
-        if opcode in _TRUE_OPCODES or opcode in _FALSE_OPCODES:
+        is_true = opcode == opcodes.CONSTANT_TRUE or opcode == opcodes.SPEC_CONSTANT_TRUE
+        if is_true or opcode == opcodes.CONSTANT_FALSE or opcode == opcodes.SPEC_CONSTANT_FALSE:
             if type is not BOOL:
                 self.context.fail(f"true and false are bools, not {type.name}")
-            return TRUE if opcode in _TRUE_OPCODES else FALSE
+            return TRUE if is_true else FALSE
         if opcode == opcodes.UNDEF:
             self.context.undefined.add(inst.result_id)
         elif not is_data(type):
@@ -94,15 +92,18 @@ class Constants:
     def _number(self, inst: Instruction, type: Type) -> Value:
         if not type.is_scalar:
             return self._foreign(inst, type)
-        words = inst.words
-        bits = words[2] | words[3] << 32 if type.bit_size == 64 else words[2] & (1 << type.bit_size) - 1
+        bits: int = inst.word(2)
+        if type.bit_size == 64:
+            bits |= inst.words[3] << 32
+        elif type.bit_size < 32:
+            bits &= (1 << type.bit_size) - 1
         number = from_bits(bits, type)
-        if type.kind is Kind.FLOAT and to_bits(number, type) != bits:
+        if isinstance(number, float) and math.isnan(number) and to_bits(number, type) != bits:
             return self._foreign(inst, type)  # a NaN that Python's floats would change
         return Constant(type, [number])
 
     def _composite(self, inst: Instruction, type: Type) -> Value:
-        parts = [self.context.value(id) for id in inst.words[2:]]
+        parts = [self.context.value(inst.word(index)) for index in range(2, inst.size)]
         if inst.opcode in _REPLICATING:
             parts *= part_count(type)
         for part in parts:
@@ -114,21 +115,20 @@ class Constants:
             self.context.fail(f"{type.name} has {part_count(type)} parts, not {len(parts)}")
         if not parts and not part_count(type):
             return zero(type)
-        self.body.builder.region = Region()
         value = self.body.emit_or_fail(ops.CONSTRUCT, type, parts)
         return self._foreign(inst, type) if isinstance(value, Inst) else value
 
     def _operation(self, inst: Instruction, type: Type) -> Value:
-        row = grammar.INSTRUCTIONS.row(inst.words[2])
+        row = grammar.INSTRUCTIONS.row(inst.word(2))
         assert row is not None
         if row.group not in _PURE_GROUPS:
             return self._foreign(inst, type)
-        operation = Instruction(row, inst.words[:2] + inst.words[3:], inst.offset, inst.pos)
+        operation = Instruction(row, [row.number, *inst.words[:2], *inst.words[3:]], 0, inst.size - 1, inst.pos)
         operation.type_id = inst.type_id
         operation.result_id = inst.result_id
-        self.body.builder.region = Region()
+        operation.notes = inst.notes
         lift(self.body, operation)
-        value = self.body.values.pop(inst.result_id, None)
+        value = operation.as_value
         return value if value is not None and is_constant(value) else self._foreign(inst, type)
 
     def _foreign(self, inst: Instruction, type: Type) -> Value:

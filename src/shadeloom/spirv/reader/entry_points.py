@@ -6,9 +6,10 @@ from typing import Final
 
 from shadeloom.ir.builder import Builder, all_constant
 from shadeloom.ir.module import WORKGROUP_STAGES, EntryPoint, Function, Region, Stage, Variable
-from shadeloom.spirv.binary import Instruction, string_at, string_end
+from shadeloom.spirv.binary import Instruction, string_end
+from shadeloom.spirv.grammar import enumerant
 from shadeloom.spirv.numbering import EXECUTION_MODELS
-from shadeloom.spirv.reader.context import Context, enumerant_name
+from shadeloom.spirv.reader.context import Context
 from shadeloom.spirv.tables import find_row, opcodes, rows
 from shadeloom.types.constants import uint_constant
 from shadeloom.types.core import Space, Value
@@ -37,15 +38,16 @@ def read_entry_points(context: Context, insts: list[Instruction], workgroup_size
     for inst in insts:
         context.pos = inst.pos
         if inst.opcode != opcodes.ENTRY_POINT:
-            function = context.values.get(inst.words[0])
+            function = context.global_value(inst.word(0))
             if not isinstance(function, Function) or function not in first_on:
-                context.wrong_id(inst.words[0], "an entry point")
+                context.wrong_id(inst.word(0), "an entry point")
             _mode(context, inst, first_on[function], modes[function])
     for entry in entries:
         first = first_on[entry.function]
-        entry.modes = first.modes.copy()
+        if first is not entry:
+            entry.modes = first.modes.copy()
+            entry.workgroup_size = first.workgroup_size.copy()
         entry.foreign += tuple(modes[entry.function])
-        entry.workgroup_size = first.workgroup_size.copy()
         if workgroup_size is not None and entry.stage in WORKGROUP_STAGES:
             context.pos = entry.function.pos
             entry.workgroup_size = _components(context, workgroup_size)
@@ -53,20 +55,22 @@ def read_entry_points(context: Context, insts: list[Instruction], workgroup_size
 
 def _entry_point(context: Context, inst: Instruction) -> EntryPoint:
     words = inst.words
-    function = context.values.get(words[1])
+    function = context.global_value(words[1])
     if not isinstance(function, Function):
         context.wrong_id(words[1], "a function")
-    model = enumerant_name("ExecutionModel", words[0])
+    model = enumerant("ExecutionModel", words[0]).name
     stage = _STAGES.get(words[0]) or _VENDOR_STAGES.get(model)
     if stage is None:
         context.refuse(f"this release cannot read the execution model {model}")
-    entry = EntryPoint(string_at(words, 2), stage, function)
+    entry = EntryPoint(context.flat.string(inst, 2), stage, function)
     if model in _VENDOR_STAGES:
         entry.foreign = (Foreign(EXECUTION_MODEL, [words[0]]),)
-    for id in dict.fromkeys(words[string_end(words, 2) :]):
-        if id in context.set_aside:
+    listed: set[int] = set()
+    for id in words[string_end(words, 2) :]:
+        if id in listed or id in context.set_aside:
             continue
-        variable = context.values.get(id)
+        listed.add(id)
+        variable = context.global_value(id)
         if not isinstance(variable, Variable):
             context.wrong_id(id, "a global variable")
         is_stage_variable = variable.space is Space.INPUT or variable.space is Space.OUTPUT
@@ -75,7 +79,7 @@ def _entry_point(context: Context, inst: Instruction) -> EntryPoint:
 
 
 def _mode(context: Context, inst: Instruction, entry: EntryPoint, foreign: list[Foreign]) -> None:
-    name = enumerant_name("ExecutionMode", inst.words[1])
+    name = enumerant("ExecutionMode", inst.word(1)).name
     operands = inst.words[2:]
     if name == "LocalSize":
         entry.workgroup_size = [uint_constant(size) for size in operands]

@@ -70,7 +70,7 @@ def lift_sampled_image(body: Body, inst: Instruction) -> Value | None:
 
 
 def lift_image(body: Body, inst: Instruction) -> Value | None:
-    value = body.value(inst.words[2])
+    value = body.value(inst.word(2))
     type = value.type
     if not isinstance(type, Texture):
         raise Mismatch(f"it takes a sampled image, not {type.name}")
@@ -88,7 +88,7 @@ def _leave_unplaced(body: Body, inst: Instruction, op: Op, type: Type, args: lis
 
 def _image(body: Body, id: int, is_compared: bool) -> Value:
     """The IR's ops take a texture with its sampler too. One that is compared becomes a shadow sampler if it can."""
-    unplaced = body.unplaced.get(id)
+    unplaced = body.yet_to_place(id)
     if unplaced is None:
         return body.value(id)
     if unplaced.op is ops.TEXTURE_OF:
@@ -163,16 +163,14 @@ def _whole_texel(body: Body, texel: Value) -> Value:
 def lift_query(body: Body, inst: Instruction) -> Value | None:
     op = QUERIES[inst.opcode]
     declared = body.result_type(inst)
-    args = [_image(body, inst.words[2], False)]
+    args = [_image(body, inst.word(2), False)]
     texture = _texture_of(args[0])
-    if len(inst.words) > 3:
-        args.append(
-            _signed(body, _leading(body, body.value(inst.words[3]), texture.axes if op is ops.QUERY_LOD else 1))
-        )
+    if inst.size > 3:
+        args.append(_signed(body, _leading(body, body.value(inst.word(3)), texture.axes if op is ops.QUERY_LOD else 1)))
     type = vector(I32, declared.rows) if declared.is_integer and declared.bit_size == 32 else declared
     return body.cast(body.add(op, type, args), declared) if _fits(body, op, type, args, ()) else body.carry(inst)
 
 
 def lift_texel_pointer(body: Body, inst: Instruction) -> Value | None:
-    args = [body.address(inst.words[2]), *body.values_from(inst, 3)]
+    args = [body.address(inst.word(2)), *body.values_from(inst, 3)]
     return body.emit(ops.TEXEL_POINTER, pointer(Space.TEXEL, body.types.address(inst.type_id).pointee), args)

@@ -20,7 +20,7 @@ from shadeloom.spirv.reader.body import Body
 from shadeloom.spirv.reader.rules import CORE_RULES
 from shadeloom.spirv.reader.types import is_pointer_value
 from shadeloom.spirv.tables import opcodes
-from shadeloom.types.core import HAS_NO_CONSTANTS, VOID, Pointer, Value
+from shadeloom.types.core import HAS_NO_CONSTANTS, VOID, Pointer, Type, Value
 from shadeloom.types.decorations import NONUNIFORM, PRECISE, RELAXED
 from shadeloom.types.foreign import Items
 
@@ -39,8 +39,8 @@ def _lift_extended(body: Body, inst: Instruction) -> Value | None:
         return arithmetic.lift_glsl_std(body, inst)
     if inst.set_name.startswith("NonSemantic."):
         for id in inst.words[4:]:
-            value = body.values.get(id) or body.context.values.get(id)
-            if value is None or isinstance(value, Function):
+            found = body.context.definitions.get(id)
+            if found is None or found.as_value is None or isinstance(found.as_value, Function):
                 return None  # it describes something that was dropped
     return _lift_feature(body, inst)
 
@@ -59,7 +59,6 @@ def _lift_heap_use(body: Body, inst: Instruction) -> Value | None:
 
 def _lifters() -> dict[int, _Lifter]:
     groups: list[tuple[_Lifter, list[int]]] = [
-        (_lift_extended, [opcodes.EXT_INST]),
         (_lift_heap_use, [opcodes.UNTYPED_ACCESS_CHAIN_KHR, opcodes.UNTYPED_ARRAY_LENGTH_KHR]),
         (_lift_heap_use, [opcodes.BUFFER_POINTER_EXT]),
         (arithmetic.lift_conversion, list(arithmetic.CONVERSIONS)),
@@ -67,19 +66,12 @@ def _lifters() -> dict[int, _Lifter]:
         (arithmetic.lift_wide, [opcodes.I_ADD_CARRY, opcodes.I_SUB_BORROW]),
         (arithmetic.lift_wide, [opcodes.U_MUL_EXTENDED, opcodes.S_MUL_EXTENDED]),
         (composites.lift_undef, [opcodes.UNDEF]),
-        (composites.lift_construct, [opcodes.COMPOSITE_CONSTRUCT]),
-        (composites.lift_extract, [opcodes.COMPOSITE_EXTRACT]),
         (composites.lift_insert, [opcodes.COMPOSITE_INSERT]),
         (composites.lift_dynamic, [opcodes.VECTOR_EXTRACT_DYNAMIC, opcodes.VECTOR_INSERT_DYNAMIC]),
-        (composites.lift_shuffle, [opcodes.VECTOR_SHUFFLE]),
         (composites.lift_select, [opcodes.SELECT]),
         (composites.lift_copy, [opcodes.COPY_OBJECT]),
         (composites.lift_copy_logical, [opcodes.COPY_LOGICAL]),
-        (memory.lift_variable, [opcodes.VARIABLE]),
-        (memory.lift_load, [opcodes.LOAD]),
-        (memory.lift_store, [opcodes.STORE]),
         (memory.lift_copy_memory, [opcodes.COPY_MEMORY]),
-        (memory.lift_access, [opcodes.ACCESS_CHAIN, opcodes.IN_BOUNDS_ACCESS_CHAIN]),
         (memory.lift_array_length, [opcodes.ARRAY_LENGTH]),
         (memory.lift_call, [opcodes.FUNCTION_CALL]),
         (memory.lift_barrier, [opcodes.CONTROL_BARRIER, opcodes.MEMORY_BARRIER]),
@@ -104,42 +96,64 @@ def lift(body: Body, inst: Instruction) -> None:
     insts = body.builder.region.insts
     start = len(insts)
     value: Value | None = None
-    problem = ""
+    problem: str | None = None
     try:
         value = _dispatch(body, inst)
     except Mismatch as mismatch:
         problem = str(mismatch)
-    if problem:
-        if inst.opcode in _NEVER_FOREIGN or not _works_on_foreign_types(body, inst):
-            if body.heaps:
-                body.context.refuse(f"this release gives each pointer into a descriptor heap one type, and {problem}")
-
-            body.context.fail(problem)
+    if problem is not None:
+        _require_foreign_types(body, inst, problem)
         del insts[start:]
         value = _lift_feature(body, inst)
     if value is not None and inst.result_id:
         define(body, inst, value, foreign)
 
 
+def _require_foreign_types(body: Body, inst: Instruction, problem: str) -> None:
+    if inst.opcode in _NEVER_FOREIGN or not _works_on_foreign_types(body, inst):
+        if body.heaps:
+            body.context.refuse(f"this release gives each pointer into a descriptor heap one type, and {problem}")
+        body.context.fail(problem)
+
+
 def begin(body: Body, inst: Instruction) -> Items:
     """Make this the current instruction. Gives the decorations of its result that are not flags."""
     builder = body.builder
-    body.context.pos = builder.pos = inst.pos
+    body.context.pos = inst.pos
+    builder.pos = inst.pos
     body.last = None
-    body.homes[inst.result_id] = body.block
+    inst.home = body.home
     builder.flags = 0
-    if inst.result_id not in body.annotations.decorated:
+    if inst.notes is None:
         return ()
-    given = body.annotations.of(inst.result_id).decorations
+    given = body.annotations.of(inst).decorations
     builder.flags = given.flags & (RELAXED | PRECISE | NONUNIFORM)
     return given.foreign
 
 
 def _dispatch(body: Body, inst: Instruction) -> Value | None:
-    rule = CORE_RULES.get(inst.opcode)
+    """The commonest are called by name, which takes half the time of a call through the table."""
+    opcode = inst.opcode
+    if opcode == opcodes.LOAD:
+        return memory.lift_load(body, inst)
+    if opcode == opcodes.STORE:
+        return memory.lift_store(body, inst)
+    if opcode == opcodes.ACCESS_CHAIN or opcode == opcodes.IN_BOUNDS_ACCESS_CHAIN:
+        return memory.lift_access(body, inst)
+    if opcode == opcodes.VARIABLE:
+        return memory.lift_variable(body, inst)
+    if opcode == opcodes.COMPOSITE_EXTRACT:
+        return composites.lift_extract(body, inst)
+    if opcode == opcodes.COMPOSITE_CONSTRUCT:
+        return composites.lift_construct(body, inst)
+    if opcode == opcodes.VECTOR_SHUFFLE:
+        return composites.lift_shuffle(body, inst)
+    if opcode == opcodes.EXT_INST:
+        return _lift_extended(body, inst)
+    rule = CORE_RULES.get(opcode)
     if rule is not None:
         return arithmetic.lift_rule(body, rule, body.result_type(inst), body.values_from(inst, 2))
-    lifter = _LIFTERS.get(inst.opcode)
+    lifter = _LIFTERS.get(opcode)
     if lifter is not None:
         return lifter(body, inst)
     if inst.row.group in _MISPLACED_GROUPS:
@@ -153,9 +167,9 @@ def _works_on_foreign_types(body: Body, inst: Instruction) -> bool:
     is_bitcast = inst.opcode == opcodes.BITCAST
     for operand in inst.operands():
         definition = context.definitions.get(inst.words[operand.start])
-        if operand.kind.category > grammar.ID or definition is None or definition.type_id not in context.types:
+        if operand.kind.category > grammar.ID or definition is None or not context.is_type(definition.type_id):
             continue
-        type = context.types[definition.type_id]
+        type = context.type(definition.type_id)
         if is_pointer_value(type) and not is_bitcast:
             type = body.types.address(definition.type_id).pointee
         if type.contents & HAS_NO_CONSTANTS:
@@ -165,13 +179,9 @@ def _works_on_foreign_types(body: Body, inst: Instruction) -> bool:
 
 def define(body: Body, inst: Instruction, value: Value, foreign: Items) -> None:
     """Make the value the result of the current instruction."""
-    declared = body.result_type(inst)
     type = value.type
-    if isinstance(type, Pointer):
-        if not body.types.describes(inst.type_id, type):
-            body.context.fail(f"it gives {type.name}, which is not the type that it declares")
-    elif type is not declared:
-        body.context.fail(f"it gives {type.name}, not the {declared.name} that it declares")
+    if type is not body.context.type_or_address(inst.type_id):
+        _check_other_type(body, inst, type)
     if type is VOID:
         return
     flags = body.builder.flags
@@ -180,9 +190,18 @@ def define(body: Body, inst: Instruction, value: Value, foreign: Items) -> None:
         value = body.add(ops.COPY, type, [value])
         is_new = True
     if is_new and isinstance(value, Inst):
-        value.name = body.annotations.name(inst.result_id)
+        value.name = inst.name
         value.flags |= flags & NONUNIFORM
         if foreign:
             decorated = body.last or value
             decorated.foreign += foreign
-    body.values[inst.result_id] = value
+    inst.as_value = value
+
+
+def _check_other_type(body: Body, inst: Instruction, type: Type) -> None:
+    """Only a pointer has more than one form."""
+    if isinstance(type, Pointer):
+        if not body.types.describes(inst.type_id, type):
+            body.context.fail(f"it gives {type.name}, which is not the type that it declares")
+    elif type is not body.result_type(inst):
+        body.context.fail(f"it gives {type.name}, not the {body.result_type(inst).name} that it declares")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from shadeloom._native import i64
 from shadeloom.ir import ops
 from shadeloom.ir.builder import pointee_of
 from shadeloom.ir.module import Function, Inst, Parameter
@@ -52,25 +53,24 @@ VOTES: Final = {
 
 def lift_variable(body: Body, inst: Instruction) -> Value | None:
     type = body.types.address(inst.type_id)
-    if inst.words[2] != enums.STORAGE_CLASS_FUNCTION or body.block is None or body.block.order:
+    if inst.word(2) != enums.STORAGE_CLASS_FUNCTION or body.home != body.first_home:
         raise Mismatch("a function's variables are in the Function storage class, and in its first block")
     if type.pointee is VOID:
         return None  # legal, and of no use
     if type.pointee.contains_opaque:
         body.unset_handles.add(inst.result_id)
         return None
-    body.check(ops.VAR, type, [], ())
-    variable = body.add(ops.VAR, type, [])
-    if len(inst.words) > 3:
-        args = [variable, body.value(inst.words[3])]
+    variable = body.emit(ops.VAR, type, [])
+    if inst.size > 3:
+        args = [variable, body.value(inst.word(3))]
         body.check(ops.STORE, VOID, args, ())
         body.builder.add(ops.STORE, VOID, args)
     return variable
 
 
 def lift_load(body: Body, inst: Instruction) -> Value | None:
-    loaded = load_from(body, inst, body.address(inst.words[2]))
-    if len(inst.words) > 3 and isinstance(loaded, Inst):
+    loaded = load_from(body, inst, body.address(inst.word(2)))
+    if inst.size > 3 and isinstance(loaded, Inst):
         loaded.foreign = _memory_access(body, inst, 3)
     return loaded
 
@@ -84,22 +84,24 @@ def load_from(body: Body, inst: Instruction, address: Value) -> Value | None:
 
 
 def lift_store(body: Body, inst: Instruction) -> Value | None:
-    target = inst.words[0]
-    if target in body.unset_handles:
+    target = inst.word(0)
+    if body.unset_handles and target in body.unset_handles:
         body.unset_handles.remove(target)
-        body.values[target] = _origin(body, inst.words[1])
-        body.homes[target] = body.block
+        variable = body.context.known(target)
+        variable.as_value = _origin(body, inst.word(1))
+        variable.home = body.home
     else:
-        _store(body, inst, body.address(target), body.value(inst.words[1]))
+        _store(body, inst, body.address(target), body.value(inst.word(1)))
     return None
 
 
 def _store(body: Body, inst: Instruction, address: Value, value: Value) -> None:
     if value.type.contains_opaque:
         body.context.refuse("this release can store an image or a sampler only in a local variable, and only once")
-    body.check(ops.STORE, VOID, [address, value], ())
-    store = body.builder.add(ops.STORE, VOID, [address, value])
-    if len(inst.words) > 2:
+    args = [address, value]
+    body.check(ops.STORE, VOID, args, ())
+    store = body.builder.add(ops.STORE, VOID, args)
+    if inst.size > 2:
         store.foreign = _memory_access(body, inst, 2)
 
 
@@ -108,7 +110,7 @@ def _memory_access(body: Body, inst: Instruction, start: int) -> Items:
 
 
 def lift_copy_memory(body: Body, inst: Instruction) -> Value | None:
-    target, source = body.address(inst.words[0]), body.address(inst.words[1])
+    target, source = body.address(inst.word(0)), body.address(inst.word(1))
     if any(inst.words[2:]):
         if pointee_of(target) is not pointee_of(source):
             body.context.refuse("this release cannot copy between layouts with memory operands")
@@ -118,40 +120,43 @@ def lift_copy_memory(body: Body, inst: Instruction) -> Value | None:
 
 
 def lift_access(body: Body, inst: Instruction) -> Value | None:
-    base = body.address(inst.words[2])
-    result = body.access(base, body.values_from(inst, 3))
+    base = body.address(inst.word(2))
+    args = [base]
+    for index in range(3, inst.size):
+        args.append(body.value(inst.word(index)))
+    result = body.access(args)
     if result is base and body.builder.flags & NONUNIFORM:
         return body.mark_nonuniform(base)
     return result
 
 
 def lift_array_length(body: Body, inst: Instruction) -> Value | None:
-    address = body.address(inst.words[2])
+    address = body.address(inst.word(2))
     type = address.type
     if body.result_type(inst) is not U32 or (
         isinstance(type, Pointer) and type.space is not Space.STORAGE and type.space is not Space.PHYSICAL
     ):
         return body.carry(inst)
-    return body.emit(ops.ARRAY_LENGTH, U32, [address], (inst.words[3],))
+    return body.emit(ops.ARRAY_LENGTH, U32, [address], (inst.word(3),))
 
 
 def lift_call(body: Body, inst: Instruction) -> Value | None:
-    callee = body.context.values.get(inst.words[2])
+    callee = body.context.global_value(inst.word(2))
     if not isinstance(callee, Function):
-        body.context.wrong_id(inst.words[2], "a function")
-    if len(inst.words) - 3 != len(callee.parameters):
-        raise Mismatch(f"the function takes {len(callee.parameters)} arguments, not {len(inst.words) - 3}")
+        body.context.wrong_id(inst.word(2), "a function")
+    if inst.size - 3 != len(callee.parameters):
+        raise Mismatch(f"the function takes {len(callee.parameters)} arguments, not {inst.size - 3}")
     args: list[Value] = [callee]
     for index, parameter in enumerate(callee.parameters):
-        args.append(_argument(body, inst.words[3 + index], parameter))
+        args.append(_argument(body, inst.word(3 + index), parameter))
     return body.emit(ops.CALL, callee.type, args)
 
 
-def _argument(body: Body, id: int, parameter: Parameter) -> Value:
+def _argument(body: Body, id: i64, parameter: Parameter) -> Value:
     """What is opaque is passed by pointer, even where SPIR-V passes its value."""
     if not isinstance(parameter.type, Pointer):
         return body.value(id)
-    if id in body.held or body.any_value(id).type.contains_opaque:
+    if body.holder(id) is not None or body.any_value(id).type.contains_opaque:
         return _origin(body, id)
     address = body.address(id)
     if not _has_known_origin(address):
@@ -162,8 +167,9 @@ def _argument(body: Body, id: int, parameter: Parameter) -> Value:
 
 def _origin(body: Body, id: int) -> Value:
     """The pointer that something opaque was loaded from."""
-    if id in body.held:
-        return body.held[id]
+    holder = body.holder(id)
+    if holder is not None:
+        return holder
     value = body.any_value(id)
     if not value.type.contains_opaque:
         raise Mismatch(f"{value.type.name} stands where an image or a sampler is needed")
@@ -199,7 +205,7 @@ def _ordering(body: Body, ids: list[int], scope_count: int) -> tuple[int, ...] |
 
 
 def lift_barrier(body: Body, inst: Instruction) -> Value | None:
-    literals = _ordering(body, inst.words, len(inst.words) - 1)
+    literals = _ordering(body, inst.words, inst.size - 1)
     if literals is None:
         return body.carry(inst)
     op = ops.CONTROL_BARRIER if inst.opcode == opcodes.CONTROL_BARRIER else ops.MEMORY_BARRIER
@@ -233,7 +239,7 @@ def lift_atomic(body: Body, inst: Instruction) -> Value | None:
 
 def lift_vote(body: Body, inst: Instruction) -> Value | None:
     """Only the spelling that the writer has for this version is lifted, so that no capability is added."""
-    has_scope = len(inst.words) == 4
+    has_scope = inst.size == 4
     value = body.value(inst.words[-1])
     if value.type is not BOOL:
         from shadeloom.spirv.extended.lift import lift_or_carry
@@ -241,7 +247,7 @@ def lift_vote(body: Body, inst: Instruction) -> Value | None:
         return lift_or_carry(body, inst)
     if has_scope != (body.context.module.spirv_version >= 3):
         return body.carry(inst)
-    if has_scope and _ordering(body, [inst.words[2]], 1) != (ops.SCOPE_SUBGROUP,):
+    if has_scope and _ordering(body, [inst.word(2)], 1) != (ops.SCOPE_SUBGROUP,):
         return body.carry(inst)
     return body.emit(VOTES[inst.opcode], BOOL, [value])
 

@@ -49,7 +49,7 @@ class Phis:
             body.context.refuse("this release cannot choose between images or samplers")
         variable = body.emit_or_fail(ops.VAR, pointer(Space.FUNCTION, type), [])
         assert isinstance(variable, Inst)
-        variable.name = body.annotations.name(phi.result_id) or "phi"
+        variable.name = phi.name or "phi"
         self._variables[phi] = variable
         for label, predecessor in predecessors.items():
             self._outgoing.setdefault(predecessor, []).append((phi, incoming[label]))
@@ -68,7 +68,7 @@ class Phis:
 
     def leave(self, block: Block) -> None:
         body = self.body
-        outgoing = self._outgoing.get(block)
+        outgoing = self._outgoing.get(block) if self._outgoing else None
         if outgoing is not None:
             for phi, id in outgoing:
                 body.context.pos = body.builder.pos = phi.pos

@@ -133,7 +133,7 @@ class Structurer:
     def _block(self, block: Block, end: _Exit | None) -> Block | None:
         """Emit the block and any selection that it heads. Gives where control goes next, if it goes on."""
         body = self.body
-        body.block = block
+        body.enter(block)
         if block.continue_target is None:
             self.phis.enter(block)
         for inst in block.insts:
@@ -192,7 +192,7 @@ class Structurer:
 
     def _conditional(self, block: Block, end: _Exit | None) -> Block | None:
         if_true, if_false = block.targets
-        condition = self.body.value(block.end.words[0])
+        condition = self.body.value(block.end.word(0))
         if if_true is if_false:
             return if_true
         if self._is_loop_end(if_true, if_false):
@@ -226,8 +226,8 @@ class Structurer:
         assert isinstance(inst, Inst)
         header = block.header
         if header is not None and header.opcode == opcodes.SELECTION_MERGE:
-            inst.flags = FLATTEN if header.words[1] & enums.SELECTION_CONTROL_FLATTEN else 0
-            inst.flags |= DONT_FLATTEN if header.words[1] & enums.SELECTION_CONTROL_DONT_FLATTEN else 0
+            inst.flags = FLATTEN if header.word(1) & enums.SELECTION_CONTROL_FLATTEN else 0
+            inst.flags |= DONT_FLATTEN if header.word(1) & enums.SELECTION_CONTROL_DONT_FLATTEN else 0
         return inst
 
     def _loop(self, header: Block) -> Block | None:
@@ -241,7 +241,7 @@ class Structurer:
             self._open(merge, ops.BREAK, loop)
         end = self._open(target, ops.CONTINUE, loop)
         builder.region = loop.regions[0]
-        self.body.block = header
+        self.body.enter(header)
         self.phis.enter(header)
         builder.region = loop.regions[1]
         self._go(self._block(header, end), end)
@@ -262,7 +262,7 @@ class Structurer:
         assert declaration is not None
         begin(self.body, declaration)
         loop = self.builder.control(ops.LOOP, [], 3)
-        control = declaration.words[2]
+        control = declaration.word(2)
         loop.flags = UNROLL if control & enums.LOOP_CONTROL_UNROLL else 0
         loop.flags |= DONT_UNROLL if control & enums.LOOP_CONTROL_DONT_UNROLL else 0
         if control & ~_UNROLL_BITS:
@@ -273,7 +273,7 @@ class Structurer:
         if header.joins:
             self._unstructured(header.joins[0])
         outside = self.builder.region
-        switch = self._control(ops.SWITCH, self.body.value(header.end.words[0]), header)
+        switch = self._control(ops.SWITCH, self.body.value(header.end.word(0)), header)
         merge = _reached_merge(header)
         regions = self._cases(header, switch.args[0], merge)
         if merge is not None:

@@ -9,7 +9,8 @@ from __future__ import annotations
 from typing import Final, final
 
 from shadeloom.spirv.binary import Instruction
-from shadeloom.spirv.reader.context import Context, enumerant_name
+from shadeloom.spirv.grammar import enumerant
+from shadeloom.spirv.reader.context import Context
 from shadeloom.spirv.tables import enums, opcodes
 from shadeloom.types.core import ForeignType, Kind, Scalar
 from shadeloom.types.opaque import COMPARABLE_DIMS, LAYERED_DIMS, Dim, Texture, texture
@@ -41,20 +42,20 @@ class Textures:
         """None if the IR has no such type."""
         if inst.opcode == opcodes.TYPE_IMAGE:
             return self._image(inst)
-        image = self.context.type(inst.words[1])
+        image = self.context.type(inst.word(1))
         if isinstance(image, ForeignType):
             return None
         if not isinstance(image, Texture) or image.kind is not Kind.TEXTURE:
-            self.context.wrong_id(inst.words[1], "the type of an image to sample")
+            self.context.wrong_id(inst.word(1), "the type of an image to sample")
         return image.with_sampler(image.shadow)
 
     def _image(self, inst: Instruction) -> Texture | None:
-        result = self.context.type(inst.words[1])
+        result = self.context.type(inst.word(1))
         number, depth, arrayed, multisampled, sampled, format = inst.words[2:8]
         if depth > 2 or arrayed > 1 or multisampled > 1 or sampled > _STORAGE:
             self.context.fail("Depth and Sampled go up to 2, and Arrayed and MS up to 1")
         dim = _DIMS.get((number, multisampled))
-        if dim is None or not isinstance(result, Scalar) or not result.is_numeric or len(inst.words) > 8:
+        if dim is None or not isinstance(result, Scalar) or not result.is_numeric or inst.size > 8:
             return None
         is_subpass = number == enums.DIM_SUBPASS_DATA
         if (arrayed and dim not in LAYERED_DIMS) or (is_subpass and format):
@@ -87,5 +88,5 @@ def _format_name(number: int) -> str:
     """As GLSL spells it."""
     if not number:
         return ""
-    name = enumerant_name("ImageFormat", number)
+    name = enumerant("ImageFormat", number).name
     return _ODD_FORMATS.get(name, name.replace("Snorm", "_snorm").lower())

@@ -12,13 +12,16 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from shadeloom._native import i64
 from shadeloom.diagnostics.limits import MAX_NESTING
 from shadeloom.ir.builder import is_constant
 from shadeloom.ir.module import SpecOp, default_of
 from shadeloom.spirv.binary import Instruction
+from shadeloom.spirv.grammar import enumerant
 from shadeloom.spirv.numbering import FLOAT_ENCODINGS, STORAGE_CLASSES
-from shadeloom.spirv.reader.annotations import Annotations, Notes
-from shadeloom.spirv.reader.context import Context, enumerant_name
+from shadeloom.spirv.reader.annotations import Annotations, members_of
+from shadeloom.spirv.reader.context import Context
+from shadeloom.spirv.reader.notes import Notes
 from shadeloom.spirv.reader.textures import Textures
 from shadeloom.spirv.tables import enums, opcodes
 from shadeloom.types.constants import Constant
@@ -55,7 +58,6 @@ from shadeloom.types.core import (
     without_arrays,
 )
 from shadeloom.types.decorations import RELAXED, UNSET, Decorations
-from shadeloom.types.foreign import Foreign
 from shadeloom.types.opaque import ATTACHMENTS, SAMPLER
 
 _SPACES: Final = {number: space for space, number in STORAGE_CLASSES.items()}
@@ -69,25 +71,23 @@ class Types:
         self.annotations = annotations
         self._textures = Textures(context)
         self._in_stage_variables = _stage_types(declarations)
-        self._notes: dict[int, Notes] = {}  # of arrays and structs
-        self._member_notes: dict[int, list[Notes]] = {}
         self._twins: dict[tuple[object, ...], Struct] = {}
-        self._laid_out: dict[int, Struct] = {}
+        self._laid_out: dict[Instruction, Struct] = {}
 
     def read(self, inst: Instruction) -> None:
         context = self.context
         if inst.opcode == opcodes.TYPE_FORWARD_POINTER:
-            self._forward_pointer(inst.words[0])
+            self._forward_pointer(inst.word(0))
         elif inst.opcode != opcodes.TYPE_FUNCTION:
             type = self._plain(inst)
             if type.depth > MAX_NESTING:
                 context.report.limit(inst.pos, f"types nest deeper than the limit of {MAX_NESTING}")
-            context.types[inst.result_id] = type
+            inst.as_type = type
 
     def _plain(self, inst: Instruction) -> Type:
         opcode = inst.opcode
         if opcode == opcodes.TYPE_POINTER:
-            return self._pointer_as_value(inst)
+            return self._pointer(inst)
         if opcode == opcodes.TYPE_VOID:
             return VOID
         if opcode == opcodes.TYPE_BOOL:
@@ -108,9 +108,9 @@ class Types:
             return RAY_QUERY
         if opcode == opcodes.TYPE_COOPERATIVE_MATRIX_KHR:
             return self._cooperative_matrix(inst)
-        if opcode == opcodes.TYPE_IMAGE and inst.words[2] == enums.DIM_TILE_IMAGE_DATA_EXT:
+        if opcode == opcodes.TYPE_IMAGE and inst.word(2) == enums.DIM_TILE_IMAGE_DATA_EXT:
             for attachment, scalar in ATTACHMENTS.items():
-                if scalar is self.context.type(inst.words[1]):
+                if scalar is self.context.type(inst.word(1)):
                     return attachment
         if opcode == opcodes.TYPE_IMAGE or opcode == opcodes.TYPE_SAMPLED_IMAGE:
             return self._textures.read(inst) or self._foreign(inst)
@@ -121,11 +121,11 @@ class Types:
     def _foreign(self, inst: Instruction) -> Type:
         type = ForeignType(inst.row.name)
         item = self.context.item(inst.row.name, inst, 1)
-        type.foreign = (item, *self.annotations.of(inst.result_id).decorations.foreign)
+        type.foreign = (item, *self.annotations.of(inst).decorations.foreign)
         return type
 
     def _cooperative_matrix(self, inst: Instruction) -> Type:
-        element = self.context.type(inst.words[1])
+        element = self.context.type(inst.word(1))
         shape: list[int | Specialized] = []
         for id in inst.words[2:]:
             size = self.context.value(id)
@@ -151,18 +151,19 @@ class Types:
         return found
 
     def _vector_or_matrix(self, inst: Instruction) -> Type:
-        part, count = self.context.type(inst.words[1]), inst.words[2]
+        part, count = self.context.type(inst.word(1)), inst.word(2)
         if inst.opcode == opcodes.TYPE_MATRIX:
             if not (part.is_vector and part.kind is Kind.FLOAT and 2 <= count <= 4):
                 self.context.fail("a matrix has two to four columns, which are vectors of floats")
             return matrix(part.scalar, count, part.rows)
-        if part.is_scalar and 2 <= count <= (LONGEST_VECTOR if "LongVectorEXT" in self.context.capabilities else 4):
+        longest = LONGEST_VECTOR if count > 4 and "LongVectorEXT" in self.context.capabilities else 4
+        if part.is_scalar and 2 <= count <= longest:
             return vector(part, count)
         if part.kind is not Kind.FOREIGN and not (part.is_scalar and "LongVectorEXT" in self.context.capabilities):
             self.context.fail("a vector has two to four components, which are scalars")
         return self._foreign(inst)
 
-    def _part(self, id: int) -> Type:
+    def _part(self, id: i64) -> Type:
         type = self.context.type(id)
         if type is VOID:
             self.context.fail("an array or a struct cannot hold void")
@@ -170,13 +171,13 @@ class Types:
 
     def _array(self, inst: Instruction) -> Type:
         context = self.context
-        element = self._part(inst.words[1])
-        notes = self._notes[inst.result_id] = self.annotations.of(inst.result_id)
+        element = self._part(inst.word(1))
+        notes = self.annotations.of(inst)
         if notes.decorations.foreign:
             context.refuse(f"this release cannot keep {notes.decorations.foreign[0].name} on an array type")
         if inst.opcode == opcodes.TYPE_RUNTIME_ARRAY:
             return array(element, UNSIZED)
-        length = context.value(inst.words[2])
+        length = context.value(inst.word(2))
         if not (is_constant(length) and length.type.is_scalar and length.type.is_integer):
             context.fail("the length of an array must be a constant integer")
         default = default_of(length)
@@ -187,22 +188,18 @@ class Types:
         return array(element, default.integer, 0, length if isinstance(length, Specialized) else None)
 
     def _struct(self, inst: Instruction) -> Type:
-        id = inst.result_id
-        notes = self._notes[id] = self.annotations.of(id)
-        members = self._member_notes[id] = []
-        is_in_stage = id in self._in_stage_variables
+        notes = self.annotations.of(inst)
+        members = members_of(inst)
+        is_in_stage = inst.result_id in self._in_stage_variables
         is_unique = is_in_stage
         fields: list[Field] = []
-        key: list[object] = [self.annotations.name(id)]
-        for index in range(len(inst.words) - 1):
-            member = self.annotations.of_member(id, index)
-            members.append(member)
-            name = self.annotations.member_names.get((id, index), "")
-            field = Field(name, self._part(inst.words[index + 1]), None, _plain_decorations(member, is_in_stage))
+        for index, member in enumerate(members):
+            self.annotations.make_items(member)
+            type = self._part(inst.word(index + 1))
+            field = Field(member.member_name, type, None, _plain_decorations(member, is_in_stage))
             fields.append(field)
-            key += [name, field.type, field.decorations.flags]
             is_unique = is_unique or len(field.decorations.foreign) > 0 or field.decorations.builtin != ""
-        struct = Struct(self.annotations.name(id), fields)
+        struct = Struct(inst.name, fields)
         # A value that is loaded from a buffer is no block, unless nothing else could hold its members.
         has_layout = not is_in_stage and (not members or members[0].offset != UNSET)
         struct.is_block = (notes.is_block and not has_layout) or struct.contents & HAS_UNSIZED != 0
@@ -210,103 +207,99 @@ class Types:
             struct.foreign = notes.decorations.foreign
         if is_unique or struct.is_block or struct.foreign:
             return struct
-        return self._twins.setdefault(tuple(key), struct)
+        return self._twins.setdefault(_twin_key(struct), struct)
 
     def _forward_pointer(self, id: int) -> None:
         declared = self.context.definition(id, opcodes.TYPE_POINTER, "a pointer type")
         if declared.words[1] != enums.STORAGE_CLASS_PHYSICAL_STORAGE_BUFFER:
             self.context.fail("only a pointer into PhysicalStorageBuffer can be declared ahead")
-        if id not in self.context.types:
-            self.context.definition(declared.words[2], opcodes.TYPE_STRUCT, "a struct")
-            self.context.types[id] = Reference(self.annotations.name(declared.words[2]))
+        if declared.as_type is None:
+            declared.as_type = Reference(
+                self.context.definition(declared.word(2), opcodes.TYPE_STRUCT, "a struct").name
+            )
 
-    def _pointer_as_value(self, inst: Instruction) -> Type:
-        if inst.words[1] == enums.STORAGE_CLASS_PHYSICAL_STORAGE_BUFFER:
+    def _pointer(self, inst: Instruction) -> Type:
+        if inst.word(1) == enums.STORAGE_CLASS_PHYSICAL_STORAGE_BUFFER:
             return self._reference(inst)
-        type = ForeignType(POINTER_TYPE)
-        items = [Foreign(POINTER_TYPE, [inst.words[1], self.address(inst.result_id).pointee])]
-        if inst.result_id in self.annotations.decorated:
-            notes = self.annotations.of(inst.result_id)
-            items += notes.decorations.foreign
-            if notes.array_stride:
-                items.append(Foreign("ArrayStride", [notes.array_stride]))
-        type.foreign = tuple(items)
-        return type
+        address = self._address(inst)
+        if inst.notes is not None:
+            self.annotations.make_items(inst.notes)
+        return address
 
     def _reference(self, inst: Instruction) -> Type:
-        pointee = self.address(inst.result_id).pointee
-        reference = self.context.types.get(inst.result_id) or Reference(pointee.name)
+        pointee = self._address(inst).pointee
+        reference = inst.as_type or Reference(pointee.name)
         assert isinstance(reference, Reference)
-        notes = self.annotations.of(inst.result_id)
+        notes = self.annotations.of(inst)
         if notes.decorations.foreign:
             self.context.refuse(f"this release cannot keep {notes.decorations.foreign[0].name} on a pointer type")
         reference.pointee = pointee
         reference.stride = notes.array_stride
         return reference
 
-    def address(self, id: int) -> Pointer:
+    def address(self, id: i64) -> Pointer:
         """What a pointer type means where no base says more: for a variable, or for a pointer that was a value."""
+        inst = self.context.definition(id, opcodes.TYPE_POINTER, "a pointer type")
+        type = inst.as_type
+        return type if isinstance(type, Pointer) else self._address(inst)
+
+    def _address(self, inst: Instruction) -> Pointer:
         context = self.context
-        words = context.definition(id, opcodes.TYPE_POINTER, "a pointer type").words
-        space = _SPACES.get(words[1])
+        space = _SPACES.get(inst.word(1))
         if space is None:
-            context.refuse(f"this release cannot read the storage class {enumerant_name('StorageClass', words[1])}")
-        plain = context.type(words[2])
+            context.refuse(f"this release cannot read the storage class {enumerant('StorageClass', inst.word(1)).name}")
+        plain = context.type(inst.word(2))
         if space is Space.COUNTER and without_arrays(plain) is U32:
             return pointer(space, arrayed_like(ATOMIC_UINT, plain))
-        if space not in BUFFER_SPACES and space is not Space.WORKGROUP:
+        if plain.components or (space not in BUFFER_SPACES and space is not Space.WORKGROUP):
             return pointer(space, plain)
-        inner = self._innermost(words[2])
-        notes = self._notes.get(inner)
-        if notes is None or not notes.is_block:
-            return pointer(space, plain if space is Space.WORKGROUP else self._with_layout(words[2], None))
+        pointee = inner = context.known(inst.word(2))
+        while isinstance(inner.as_type, Array):
+            inner = context.known(inner.word(1))
+        notes = inner.notes
+        if inner.opcode != opcodes.TYPE_STRUCT or notes is None or not notes.is_block:
+            return pointer(space, plain if space is Space.WORKGROUP else self._with_layout(pointee, None))
         if space is Space.PHYSICAL:
-            return pointer(space, self._with_layout(words[2], None))
+            return pointer(space, self._with_layout(pointee, None))
         is_storage = space is Space.UNIFORM and notes.is_buffer_block
         return pointer(Space.STORAGE if is_storage else space, arrayed_like(self._with_layout(inner, None), plain))
 
-    def block(self, id: int) -> Type:
-        self.context.type(self.context.definition(id, opcodes.TYPE_STRUCT, "a block").result_id)
-        return self._with_layout(id, None)
+    def block(self, id: i64) -> Type:
+        return self._with_layout(self.context.definition(id, opcodes.TYPE_STRUCT, "a block"), None)
 
-    def describes(self, id: int, address: Pointer) -> bool:
+    def describes(self, id: i64, address: Pointer) -> bool:
         """Whether a pointer type can be that of an address, as far as it says what the address does."""
-        declared = self.context.definition(id, opcodes.TYPE_POINTER, "a pointer type").words
-        is_old_storage = address.space is Space.STORAGE and declared[1] == enums.STORAGE_CLASS_UNIFORM
-        is_local_handle = address.space is Space.LOOSE and declared[1] == enums.STORAGE_CLASS_FUNCTION
-        if declared[1] != STORAGE_CLASSES[address.space] and not is_old_storage and not is_local_handle:
+        declared = self.context.definition(id, opcodes.TYPE_POINTER, "a pointer type")
+        storage_class = declared.word(1)
+        is_old_storage = address.space is Space.STORAGE and storage_class == enums.STORAGE_CLASS_UNIFORM
+        is_local_handle = address.space is Space.LOOSE and storage_class == enums.STORAGE_CLASS_FUNCTION
+        if storage_class != STORAGE_CLASSES[address.space] and not is_old_storage and not is_local_handle:
             return False
-        return address.space is Space.COUNTER or address.pointee.plain is self.context.type(declared[2])
+        return address.space is Space.COUNTER or address.pointee.plain is self.context.type(declared.word(2))
 
-    def _innermost(self, id: int) -> int:
-        while isinstance(self.context.types[id], Array):
-            id = self.context.definitions[id].words[1]
-        return id
-
-    def _with_layout(self, id: int, member: Notes | None) -> Type:
+    def _with_layout(self, inst: Instruction, member: Notes | None) -> Type:
         """`member` is the one that holds it, which says how matrices are laid out."""
-        plain = self.context.types[id]
+        plain = self.context.type(inst.result_id)
         if isinstance(plain, Matrix) and member is not None and member.matrix_stride:
             return matrix(plain.scalar, plain.columns, plain.rows, member.matrix_stride, member.row_major)
         if isinstance(plain, Array):
-            element = self._with_layout(self.context.definitions[id].words[1], member)
-            return plain.with_element(element, self._notes[id].array_stride)
+            element = self._with_layout(self.context.known(inst.word(1)), member)
+            return plain.with_element(element, self.annotations.of(inst).array_stride)
         if not isinstance(plain, Struct):
             return plain
-        if id not in self._laid_out:
-            self._laid_out[id] = self._struct_with_layout(id, plain)
-        return self._laid_out[id]
+        if inst not in self._laid_out:
+            self._laid_out[inst] = self._struct_with_layout(inst, plain)
+        return self._laid_out[inst]
 
-    def _struct_with_layout(self, id: int, plain: Struct) -> Struct:
-        notes = self._notes[id]
+    def _struct_with_layout(self, inst: Instruction, plain: Struct) -> Struct:
+        notes = self.annotations.of(inst)
         if not plain.fields and not notes.is_block:
             return plain
-        words = self.context.definitions[id].words
         fields: list[Field] = []
-        for index, member in enumerate(self._member_notes[id]):
+        for index, member in enumerate(members_of(inst)):
             if member.offset == UNSET:
-                self.context.fail(f"member {index} of %{id} is in a buffer, so it needs an Offset")
-            type = self._with_layout(words[index + 1], member)
+                self.context.fail(f"member {index} of %{inst.result_id} is in a buffer, so it needs an Offset")
+            type = self._with_layout(self.context.known(inst.word(index + 1)), member)
             fields.append(Field(plain.fields[index].name, type, member.offset, member.decorations))
         struct = Struct(plain.name, fields, notes.is_block or plain.is_block, plain)
         struct.foreign = notes.decorations.foreign
@@ -316,6 +309,15 @@ class Types:
 def is_pointer_value(type: Type) -> bool:
     """Whether it is the plain form of a pointer type."""
     return isinstance(type, Reference) or (isinstance(type, ForeignType) and type.name == POINTER_TYPE)
+
+
+def _twin_key(struct: Struct) -> tuple[object, ...]:
+    key: list[object] = [struct.name]
+    for field in struct.fields:
+        key.append(field.name)
+        key.append(field.type)
+        key.append(field.decorations.flags)
+    return tuple(key)
 
 
 def _plain_decorations(member: Notes, is_in_stage: bool) -> Decorations:
@@ -332,10 +334,10 @@ def _stage_types(declarations: list[Instruction]) -> set[int]:
     """The types that inputs and outputs are made of. In those, an Offset is for transform feedback."""
     found: set[int] = set()
     for inst in reversed(declarations):
-        opcode, words = inst.opcode, inst.words
+        opcode = inst.opcode
         if opcode == opcodes.TYPE_POINTER:
-            if words[1] == enums.STORAGE_CLASS_INPUT or words[1] == enums.STORAGE_CLASS_OUTPUT:
-                found.add(words[2])
-        elif (opcode == opcodes.TYPE_ARRAY or opcode == opcodes.TYPE_STRUCT) and words[0] in found:
-            found.update(words[1:])
+            if inst.word(1) == enums.STORAGE_CLASS_INPUT or inst.word(1) == enums.STORAGE_CLASS_OUTPUT:
+                found.add(inst.word(2))
+        elif (opcode == opcodes.TYPE_ARRAY or opcode == opcodes.TYPE_STRUCT) and inst.result_id in found:
+            found.update(inst.words[1:])
     return found
