@@ -8,6 +8,7 @@ from shadeloom.api.options import unknown_choice
 from shadeloom.diagnostics import NO_POS, Report, SourceFile, SourceMap
 from shadeloom.diagnostics.files import decode_text
 from shadeloom.diagnostics.opening import NamedSource, Source, StandardInput, open_source
+from shadeloom.diagnostics.sources import without_end_marks
 
 _LONGEST_PATH: Final = 4096
 
@@ -29,7 +30,7 @@ class Input:
         else:
             language = language or language_of_binary(self.content)
             self.text = "" if language and LANGUAGES[language].is_binary else decode_text(self.content)
-        is_text = isinstance(source, str) or self.text.count("\0", 0, 1024) <= 1
+        is_text = isinstance(source, str) or _is_text(self.text)
         self.language: str = language or language_of_text(self.name, self.text if is_text else "")
         self._check(isinstance(source, str), is_text)
 
@@ -65,7 +66,12 @@ class Input:
             error.hint(f"use `shadeloom unpack FILE -t TARGET -o DIR`, or shadeloom.{function}")
         else:
             error = self.report.error("not-text", NO_POS, "this is neither text nor a known binary format")
-            error.hint("if it is UTF-16 text, save it with a byte-order mark, or as UTF-8")
+            error.hint("if it is text, save it as UTF-8")
+
+
+def _is_text(text: str) -> bool:
+    """One NUL is more likely a slip in a text, and those at the end pad it."""
+    return (without_end_marks(text) or text).count("\0", 0, 1024) <= 1
 
 
 def _looks_like_a_path(text: str) -> bool:
