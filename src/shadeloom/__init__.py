@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 if os.environ.get("SHADELOOM_PURE") == "1":
     from shadeloom import _pure  # noqa: F401
 
-from shadeloom.api.shader import Output, Shader, check, compile, load
+from shadeloom.api.output import Output
+from shadeloom.api.shader import Shader, check, compile, load
 from shadeloom.diagnostics import CompileError, Diagnostic, Error, UnsupportedError
 
 __version__ = "0.2.0"

@@ -7,9 +7,11 @@ import os
 import sys
 from typing import Final
 
+from shadeloom.api.compiling import compile_input, open_input
 from shadeloom.api.formats import TARGETS, Target, find_target, target_of_file_name
 from shadeloom.api.options import WriteOptions, bad_option
-from shadeloom.api.shader import Output, Shader, compile_input, open_input, preprocess_input
+from shadeloom.api.output import Output
+from shadeloom.api.shader import Shader, preprocess_input
 from shadeloom.cli.arguments import add_source_arguments, add_write_arguments, read_options, source_of, write_keywords
 from shadeloom.cli.console import Console
 from shadeloom.cli.depfile import files_read, make_rule

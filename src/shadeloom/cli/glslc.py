@@ -9,10 +9,12 @@ from collections.abc import Sequence
 from typing import Final
 
 import shadeloom
+from shadeloom.api.compiling import open_input
 from shadeloom.api.formats import find_target
 from shadeloom.api.inputs import Input
 from shadeloom.api.options import ReadOptions, WriteOptions
-from shadeloom.api.shader import Output, load_input, open_input, preprocess_input
+from shadeloom.api.output import Output
+from shadeloom.api.shader import load_input, preprocess_input
 from shadeloom.api.stages import STAGES
 from shadeloom.cli.arguments import source_of
 from shadeloom.cli.console import WRONG_INPUT, Console

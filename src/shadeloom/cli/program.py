@@ -13,7 +13,7 @@ from shadeloom.cli.console import BUG, INTERRUPTED, WRONG_INPUT, WRONG_USAGE, Co
 from shadeloom.diagnostics import Error
 
 # Each is a module of this package, with `SUMMARY`, `USAGE`, `EXAMPLES`, `add_arguments` and `run`.
-_COMMANDS: Final = ("compile", "check", "reflect", "dis", "render", "build", "pack", "unpack")
+COMMANDS: Final = ("compile", "check", "reflect", "dis", "render", "build", "pack", "unpack")
 _DESCRIPTION: Final = """\
 A shader compiler. It reads GLSL, SPIR-V, Direct3D 9 and SDL shaders, and writes SPIR-V, GLSL, HLSL,
 MSL and WGSL."""
@@ -64,7 +64,7 @@ def _run(arguments: Sequence[str] | None) -> int:
     if words[:1] == ["help"]:
         words = [*words[1:2], "--help"]
     try:
-        if not words or words[0] not in _COMMANDS:
+        if not words or words[0] not in COMMANDS:
             _run_without_command(words)
             return 0
         options = _parse(command_parser(words[0]), words[1:])
@@ -114,14 +114,14 @@ def _run_without_command(words: list[str]) -> None:
     )
     parser.add_argument("--version", action="store_true", help="show the version, and whether it runs compiled")
     if words[:1] != ["--version"]:
-        rows = [f"  {name:<9}{import_module(f'shadeloom.cli.{name}').SUMMARY}" for name in _COMMANDS]
+        rows = [f"  {name:<9}{import_module(f'shadeloom.cli.{name}').SUMMARY}" for name in COMMANDS]
         parser.epilog = "\n".join(["commands:", *rows, "", "'shadeloom COMMAND --help' has its options, and examples."])
     if words and not words[0].startswith("-"):
         from shadeloom.cli.mistakes import advice_for_command
 
-        parser.error(f"there is no command '{words[0]}'", advice_for_command(words[0], _COMMANDS))
+        parser.error(f"there is no command '{words[0]}'", advice_for_command(words[0], COMMANDS))
     if not parser.parse_known_args(words[:1])[0].version:
-        parser.error(f"a command must come first: {', '.join(_COMMANDS)}")
+        parser.error(f"a command must come first: {', '.join(COMMANDS)}")
     print(_version())
 
 

@@ -12,7 +12,8 @@ import shadeloom
 from shadeloom.api.formats import find_target
 from shadeloom.api.interpreter import COMPILE_SETTINGS
 from shadeloom.api.options import ReadOptions, constant_values, unsupported_option
-from shadeloom.api.shader import Output, Shader, load_source
+from shadeloom.api.output import Output
+from shadeloom.api.shader import Shader, load_source
 from shadeloom.diagnostics import CompileError, Error
 from shadeloom.diagnostics.disk import Disk
 from shadeloom.diagnostics.opening import NamedSource
