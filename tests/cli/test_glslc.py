@@ -143,14 +143,18 @@ def test_make_reads_odd_names_in_a_depfile(name, tmp_path, monkeypatch, build_to
     assert "rebuilt" in build_tools.run(["make"], tmp_path)
 
 
-def test_the_cmake_example(tmp_path, build_tools, spirv_val):
-    folder = tmp_path / "my gäme"
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_the_cmake_example(generator, tmp_path, build_tools, spirv_val):
+    def built():
+        return build_tools.run(["cmake", "--build", "build"], folder).count("Generating")
+
+    folder = tmp_path / "my gäme (x86)"
     shutil.copytree(Path(__file__).parents[2] / "examples" / "cmake", folder, ignore=shutil.ignore_patterns("build"))
     age(folder)
-    build_tools.run(["cmake", "-S", ".", "-B", "build", "-G", "Ninja"], folder)
-    assert "[3/3]" in build_tools.run(["cmake", "--build", "build"], folder)
+    build_tools.run(["cmake", "-S", ".", "-B", "build", "-G", generator], folder)
+    assert built() == 3
     assert spirv_val.validate((folder / "build/screen.vert.spv").read_bytes(), "vulkan1.1") is None
-    assert "no work to do" in build_tools.run(["cmake", "--build", "build"], folder)
+    assert built() == 0
     (folder / "shaders/color.glsl").write_text("float luminance(vec3 c) { return c.g * 0.125; }")
-    assert "[2/2]" in build_tools.run(["cmake", "--build", "build"], folder)
-    assert "0.125" in (folder / "build/tint.frag.wgsl").read_text()
+    assert built() == 2
+    assert "0.125" in (folder / "build/shaders/tint.frag.wgsl").read_text()
