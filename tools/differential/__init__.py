@@ -1,1 +1,1 @@
-"""Random, well-defined GLSL programs, run by many routes that must agree. docs/differential.md gives the method."""
+"""Random, well-defined GLSL programs, run by many routes that must agree. docs/testing.md gives the method."""
