@@ -80,6 +80,7 @@ def test_exit_status(run, command, status):
         ("compile good.frag --wgsl", "write '-t wgsl'"),
         ("compile good.frag --target-env=vulkan1.2", "write '--env'"),
         ("compile -V good.frag", "leave it out"),
+        ("compile good.frag \u2013o a.spv", "type the option again"),
         ("dis good.frag -MD", "'shadeloom dis --help'"),
     ],
 )

@@ -14,9 +14,9 @@ from shadeloom.api.output import Output
 from shadeloom.api.shader import Shader, preprocess_input
 from shadeloom.cli.arguments import add_source_arguments, add_write_arguments, read_options, source_of, write_keywords
 from shadeloom.cli.console import Console
-from shadeloom.cli.depfile import files_read, make_rule
+from shadeloom.cli.depfile import make_rule
 from shadeloom.cli.linking import add_link_arguments, link_files, refuse_stray_link_arguments
-from shadeloom.cli.writing import STANDARD_OUTPUT, choose_destinations, protect_inputs, write_output
+from shadeloom.cli.writing import STANDARD_OUTPUT, choose_destinations, files_read, protect_inputs, write_output
 from shadeloom.diagnostics import CompileError, Error, SourceMap, UnsupportedError
 
 SUMMARY: Final = "translate shaders to SPIR-V or to another shading language"

@@ -1,16 +1,8 @@
 """Depfiles: the rules that tell Make and Ninja which files an output was made from."""
 
-import os
 from collections.abc import Iterable
 
 from shadeloom.api.options import bad_option
-from shadeloom.diagnostics import SourceMap
-
-
-def files_read(files: Iterable[str | None], sources: SourceMap) -> list[str]:
-    """Those of `files` that are real, and all that they included."""
-    included = [os.path.normpath(path) for path in sources.disk.texts] if sources.disk else []
-    return list(dict.fromkeys(path for path in (*files, *included) if path and path != "-"))
 
 
 def make_rule(output: str, inputs: Iterable[str], spelled_target: str | None = None) -> str:

@@ -18,10 +18,10 @@ from shadeloom.api.shader import load_input, preprocess_input
 from shadeloom.api.stages import STAGES
 from shadeloom.cli.arguments import source_of
 from shadeloom.cli.console import WRONG_INPUT, Console
-from shadeloom.cli.depfile import files_read, make_rule
+from shadeloom.cli.depfile import make_rule
 from shadeloom.cli.glslc_flags import USAGE, Flags, read_flags
 from shadeloom.cli.program import guarded
-from shadeloom.cli.writing import STANDARD_OUTPUT, protect_inputs, write_output
+from shadeloom.cli.writing import STANDARD_OUTPUT, files_read, protect_inputs, write_output
 from shadeloom.diagnostics import CompileError, Diagnostic, Error
 
 _WORDS_IN_A_LINE: Final = 4

@@ -12,9 +12,8 @@ from shadeloom.api.options import WriteOptions, bad_option
 from shadeloom.api.packing import pack_program
 from shadeloom.cli.arguments import add_source_arguments, add_write_arguments, source_of, write_options
 from shadeloom.cli.console import Console
-from shadeloom.cli.depfile import files_read
 from shadeloom.cli.linking import add_link_arguments, has_link_arguments, link_files
-from shadeloom.cli.writing import choose_destinations, protect_inputs, write_output
+from shadeloom.cli.writing import choose_destinations, files_read, protect_inputs, write_output
 from shadeloom.diagnostics.opening import open_source
 
 SUMMARY: Final = "link a program into a GLSLC container, with SPIR-V for its code"

@@ -17,6 +17,7 @@ COMMANDS: Final = ("compile", "check", "reflect", "dis", "render", "build", "pac
 _DESCRIPTION: Final = """\
 A shader compiler. It reads GLSL, SPIR-V, Direct3D 9 and SDL shaders, and writes SPIR-V, GLSL, HLSL,
 MSL and WGSL."""
+_PASTED_DASHES: Final = ("\u2013", "\u2014", "\u2212")
 
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):
@@ -102,6 +103,9 @@ def _parse(parser: _Parser, words: list[str]) -> argparse.Namespace:
         flags = [flag for action in parser._actions for flag in action.option_strings]
         parser.error(f"unrecognized arguments: {' '.join(unknown)}", advice_for_flag(unknown[0], flags))
     options.files += leftovers
+    for file in options.files:
+        if file.startswith(_PASTED_DASHES) and not os.path.exists(file):
+            parser.error(f"'{file}' starts with a typographic dash", "type the option again, with '-' or '--'")
     if options.files.count("-") > 1:
         parser.error("standard input can be read only once")
     return options

@@ -23,9 +23,8 @@ from shadeloom.cli.arguments import (
     write_options,
 )
 from shadeloom.cli.console import Console
-from shadeloom.cli.depfile import files_read
 from shadeloom.cli.linking import add_link_arguments, link_files, refuse_stray_link_arguments
-from shadeloom.cli.writing import STANDARD_OUTPUT, choose_destinations, protect_inputs, write_output
+from shadeloom.cli.writing import STANDARD_OUTPUT, choose_destinations, files_read, protect_inputs, write_output
 from shadeloom.diagnostics import CompileError, UnsupportedError
 from shadeloom.diagnostics.files import as_name
 from shadeloom.diagnostics.opening import NamedSource, open_source

@@ -14,9 +14,8 @@ from shadeloom.api.running import prepared, running
 from shadeloom.api.shader import Shader, load_source
 from shadeloom.cli.arguments import add_source_arguments, number_of, read_options, settings, source_of
 from shadeloom.cli.console import Console
-from shadeloom.cli.depfile import files_read
 from shadeloom.cli.progress import progress_bar
-from shadeloom.cli.writing import protect_inputs, write_output
+from shadeloom.cli.writing import files_read, protect_inputs, write_output
 from shadeloom.diagnostics import CompileError
 
 if TYPE_CHECKING:

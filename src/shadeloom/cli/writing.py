@@ -1,4 +1,4 @@
-"""Where output goes."""
+"""Where output goes, and where it must not."""
 
 import os
 import stat
@@ -8,6 +8,7 @@ from typing import Final
 
 from shadeloom.api.formats import Target
 from shadeloom.api.options import bad_option
+from shadeloom.diagnostics import SourceMap
 from shadeloom.diagnostics.saving import encoded, unwritable, write_file
 
 STANDARD_OUTPUT: Final = "-"
@@ -28,6 +29,12 @@ def choose_destinations(files: list[str], output: str | None, target: Target) ->
         taken.add(destination)
     protect_inputs(destinations, files)
     return destinations
+
+
+def files_read(files: Iterable[str | None], sources: SourceMap) -> list[str]:
+    """Those of `files` that are real, and all that they included."""
+    included = [os.path.normpath(path) for path in sources.disk.texts] if sources.disk else []
+    return list(dict.fromkeys(path for path in (*files, *included) if path and path != "-"))
 
 
 def protect_inputs(destinations: Iterable[str], inputs: Iterable[str]) -> None:
