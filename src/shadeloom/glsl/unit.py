@@ -63,6 +63,7 @@ class Unit:
         self.globals: list[VariableSymbol] = []
         self.functions: dict[str, list[FunctionSymbol]] = {}
         self.signatures: dict[tuple[str, tuple[Type, ...]], FunctionSymbol] = {}
+        self.outlines: dict[tuple[object, ...], list[FunctionSymbol]] = {}  # by `overloads.outline_of`
         self.global_calls: dict[FunctionSymbol, int] = {}  # made by the initializers of globals
         self.spec_constants: list[SpecConstant] = []
         self.constant_ids: dict[int, int] = {}  # each with where it is declared

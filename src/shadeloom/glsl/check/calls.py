@@ -10,7 +10,7 @@ from shadeloom.glsl.check.builtin_calls import call_builtin
 from shadeloom.glsl.check.constructors import has_invalid
 from shadeloom.glsl.check.conversions import memory_flags, read, with_components
 from shadeloom.glsl.check.names import report_undeclared
-from shadeloom.glsl.check.overloads import Candidate, best_of, builtin_overloads, direction_of, same_types
+from shadeloom.glsl.check.overloads import Candidate, best_of, builtin_overloads, direction_of, outline_of, same_types
 from shadeloom.glsl.check.writing import check_writable
 from shadeloom.glsl.qualifiers import flag_name
 from shadeloom.glsl.symbols import FunctionSymbol, SubroutineType, VariableSymbol
@@ -47,13 +47,15 @@ def _call_with_conversions(unit: Unit, name: Token, args: list[Expr], builtins: 
         generic = call_generic(unit, name, args)
         if generic is not None:
             return generic
-    candidates = [Candidate(function) for function in unit.functions.get(name.text, [])]
+    own = unit.outlines.get(outline_of(name.text, types), [])
+    candidates = [Candidate(function) for function in own]
     for overload in builtins:
         if unit.language.tolerates(overload.gate) and (name.text, tuple(overload.params)) not in unit.signatures:
             candidates.append(Candidate(overload))
     viable = [candidate for candidate in candidates if candidate.accepts(unit, types)]
     if not viable:
-        _report_no_match(unit, name, types, candidates, builtins)
+        declared = [Candidate(function) for function in unit.functions.get(name.text, [])]
+        _report_no_match(unit, name, types, declared + candidates[len(own) :], builtins)
         return Invalid(name.pos)
     best = best_of(unit, viable, types)
     if best is None:

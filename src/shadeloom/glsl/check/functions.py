@@ -9,7 +9,7 @@ from shadeloom.glsl.check import arrays, precisions
 from shadeloom.glsl.check.conversions import check_computable
 from shadeloom.glsl.check.layout_ids import FUNCTION, check_layout
 from shadeloom.glsl.check.operators import ARRAY_VALUES
-from shadeloom.glsl.check.overloads import same_types
+from shadeloom.glsl.check.overloads import outline_of, same_types
 from shadeloom.glsl.features import gate
 from shadeloom.glsl.qualifiers import Qualifiers, Storage, flag_name
 from shadeloom.glsl.symbols import FunctionName, FunctionSymbol, SubroutineType, VariableSymbol
@@ -87,6 +87,7 @@ def declare_function(unit: Unit, new: FunctionSymbol, is_definition: bool) -> Fu
     if earlier is None or ERROR in new.types:
         unit.signatures[key] = new
         unit.functions.setdefault(new.name, []).append(new)
+        unit.outlines.setdefault(outline_of(new.name, new.types), []).append(new)
         return new
     problem = _difference(earlier, new)
     if earlier.body is not None and is_definition:

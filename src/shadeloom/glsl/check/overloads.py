@@ -48,6 +48,14 @@ class Candidate:
         return True
 
 
+def outline_of(name: str, types: list[Type]) -> tuple[object, ...]:
+    """What a call has in common with every function that can accept it, since only numbers convert."""
+    outline: list[object] = [name]
+    for type in types:
+        outline.append(None if type.components else type)
+    return tuple(outline)
+
+
 def builtin_overloads(unit: Unit, name: str) -> list[Overload]:
     """Those of the tables that this unit can have any use for."""
     if not unit.language.is_extended:
