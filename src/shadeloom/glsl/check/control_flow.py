@@ -32,7 +32,6 @@ def jump(unit: Unit, body: Body, token: Token, value: Expr | None) -> Stmt:
 
 
 def _return(unit: Unit, body: Body, pos: int, value: Expr | None) -> Stmt:
-    body.has_return = True
     function = body.function
     if value is None:
         if function.result is not VOID and function.result is not ERROR:

@@ -192,6 +192,8 @@ def _control_statement(unit: Unit, body: Body, statements: list[Stmt], hints: in
         statements.append(keyword_statement(unit))
     else:
         cursor.advance()
+        if word == "return":
+            body.has_return = True  # Already now: a value that does not parse must not look like a missing return.
         value = expression(unit) if word == "return" and cursor.token.kind != tk.SEMICOLON else None
         statements.append(control_flow.jump(unit, body, token, value))
         cursor.end_statement()
