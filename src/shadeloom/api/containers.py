@@ -5,9 +5,10 @@ from __future__ import annotations
 from functools import partial
 from typing import Any, Final
 
+from shadeloom.api.compiling import compile_source
 from shadeloom.api.formats import Target
 from shadeloom.api.options import ReadOptions, WriteOptions, bad_option
-from shadeloom.api.shader import Output, compile_source
+from shadeloom.api.output import Output
 from shadeloom.api.unpacking import Unpacked
 from shadeloom.container import codes
 from shadeloom.container.code import Code

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, Final, NoReturn
 from shadeloom.api.formats import Target
 from shadeloom.api.interpreter import COMPILE_SETTINGS
 from shadeloom.api.options import ReadOptions, SamplerTypes, WriteOptions, bad_option, unknown_choice
-from shadeloom.api.shader import Output, Shader
+from shadeloom.api.output import Output
+from shadeloom.api.shader import Shader
 from shadeloom.d3d9.effects.evaluate import state_value
 from shadeloom.d3d9.effects.reader import read_effect
 from shadeloom.d3d9.effects.records import State

@@ -13,9 +13,9 @@ from shadeloom.api.containers import Container
 from shadeloom.api.formats import TARGETS
 from shadeloom.api.interpreter import COMPILE_SETTINGS
 from shadeloom.api.options import WriteOptions, unsupported_option
+from shadeloom.api.output import Output
 from shadeloom.api.pack_flags import FlagValue
 from shadeloom.api.program import Linkable, Program, link
-from shadeloom.api.shader import Output
 from shadeloom.api.spirv import disassemble
 from shadeloom.container import codes
 from shadeloom.container.code import code_section
@@ -25,7 +25,7 @@ from shadeloom.container.queries import query_program
 from shadeloom.container.reflection import reflection_section
 from shadeloom.container.sections import FORMAT_VERSION, Section, new_shell, write_shell
 from shadeloom.diagnostics import NO_POS, Error, Report, SourceFile, SourceMap
-from shadeloom.diagnostics.files import decode_text, read_file
+from shadeloom.diagnostics.files import as_name, decode_text, read_file
 from shadeloom.types.decorations import UNSET
 
 _NO_SECTION: Final = -1
@@ -131,7 +131,7 @@ def _source_texts(sources: SourceMap, contents: Iterable[bytes]) -> list[SourceT
     paths = {name: os.path.abspath(name) for name, _ in files if not name.startswith("<")}
     with suppress(ValueError):  # There may be none, or they may be on several drives.
         folder = os.path.commonpath([os.path.dirname(path) for path in paths.values()])
-        paths = {name: os.path.relpath(path, folder).replace(os.sep, "/") for name, path in paths.items()}
+        paths = {name: as_name(os.path.relpath(path, folder)) for name, path in paths.items()}
     return [
         SourceText(paths.get(file.name, file.name), file.included_at != NO_POS, _original(file, originals))
         for file in sorted(files.values(), key=lambda file: file.base)

@@ -19,7 +19,7 @@ from shadeloom.diagnostics.limits import MAX_WARNINGS
 from shadeloom.diagnostics.message import Excerpt
 
 if TYPE_CHECKING:
-    from shadeloom.api.shader import Output
+    from shadeloom.api.output import Output
 
 _MOST_FOLDERS: Final = 8
 _LONGEST_PART: Final = 100  # in bytes

@@ -7,11 +7,12 @@ from collections.abc import Iterable
 from typing import Final, NoReturn, final
 
 from shadeloom.diagnostics import Report, SourceFile, suggest
+from shadeloom.diagnostics.characters import report_foreign_character
 
 _WORD: Final = r"[A-Za-z_]\w*"
 _STRING: Final = r'"(?:[^"\\\n]|\\.)*+"'
 _TOKEN: Final = re.compile(
-    rf"""(?:[ \t]+|//.*)*+
+    rf"""(?:[ \t\f\v]+|//.*)*+
     (?: (?P<name>[%@$](?:\d+|(?:{_WORD}|{_STRING})(?:\.\d+)?))
       | (?P<word>{_WORD})
       | (?P<number>-inf|-?\d(?:[eE][-+]|[\w.])*+)
@@ -156,8 +157,13 @@ class Scanner:
         self.fail("ir-name", self.pos, f"{self.quoted()} is not {what}", hint)
 
     def fail(self, code: str, pos: int, message: str, hint: str = "") -> NoReturn:
-        error = self.report.error(code, pos, message)
-        if hint:
-            error.hint(hint)
+        start = self.pos - self.file.base
+        word = self.file.text[start : start + 2]  # A sigil may come first.
+        if self.kind == "mark" and not word.isascii():
+            report_foreign_character(self.report, word, self.pos)
+        elif hint:
+            self.report.error(code, pos, message).hint(hint)
+        else:
+            self.report.error(code, pos, message)
         self.report.finish()
         raise AssertionError("a report with an error raises")

@@ -68,8 +68,8 @@ class FriendlyNames:
         for inst in module.instructions:
             if inst.row.name == "OpName":
                 self._offer(inst.words[0], string_at(inst.words, 1, "surrogateescape"))
-            elif inst.row.name == "OpDecorate" and _enumerant("Decoration", inst.words[1]).name == "BuiltIn":
-                if name := _built_in_name(_enumerant("BuiltIn", inst.words[2])):
+            elif inst.row.name == "OpDecorate" and grammar.enumerant("Decoration", inst.words[1]).name == "BuiltIn":
+                if name := _built_in_name(grammar.enumerant("BuiltIn", inst.words[2])):
                     self._offer(inst.words[0], name)
             elif inst.result_id and inst.result_id not in self._names:
                 self._offer(inst.result_id, self._declared_name(inst))
@@ -103,7 +103,7 @@ class FriendlyNames:
                 return ("" if words[2] else "u") + _INTEGERS[words[1]]
             return f"{'i' if words[2] else 'u'}{words[1]}"
         if name == "OpTypeFloat":
-            encoding = _enumerant("FPEncoding", words[2]).name if len(words) > 2 else ""
+            encoding = grammar.enumerant("FPEncoding", words[2]).name if len(words) > 2 else ""
             return _ENCODINGS.get(encoding) or _FLOATS.get(words[1]) or f"fp{words[1]}"
         if name == "OpConstant" and inst.number_type is not None:
             return f"{self._so_far(inst.type_id)}_{numbers.to_text(words[2:], inst.number_type).replace('-', 'n')}"
@@ -118,16 +118,10 @@ class FriendlyNames:
             elif operand.kind.category == grammar.STRING:
                 fields.append(string_at(inst.words, operand.start, "surrogateescape"))
             elif operand.kind.category == grammar.VALUE_ENUM:
-                fields.append(_enumerant(operand.kind.name, word).name)
+                fields.append(grammar.enumerant(operand.kind.name, word).name)
             else:
                 fields.append(str(word))
         return fields
-
-
-def _enumerant(kind: str, number: int) -> grammar.Row:
-    row = grammar.kind(kind).table.row(number)
-    assert row is not None
-    return row
 
 
 def _built_in_name(row: grammar.Row) -> str:

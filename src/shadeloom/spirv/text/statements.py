@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from typing import Final, NamedTuple
 
 from shadeloom.diagnostics import Report, SourceFile
-from shadeloom.diagnostics.files import decode_text
+from shadeloom.diagnostics.characters import report_foreign_character
+from shadeloom.diagnostics.files import decode_text, wide_encoding
+from shadeloom.diagnostics.sources import without_end_marks
 
 # In order: a comment, a string (which may lack its end), an opcode given by number, and any other word.
 _TOKEN: Final = re.compile(r';[^\n]*|"(?:[^"\\]++|\\.)*+"?|OpUnknown\s*\([\w\s,]*\)|[^\s;"]+', re.DOTALL | re.ASCII)
@@ -33,14 +35,23 @@ def add_assembly(name: str, content: str | bytes, report: Report) -> tuple[str, 
     they are all alike, which shows that an editor chose them.
     """
     if not isinstance(content, str):
-        is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
-        content = decode_text(content) if is_wide else content.decode("utf-8", "surrogateescape")
-    text = content.removeprefix("\ufeff")
+        content = decode_text(content) if wide_encoding(content) else content.decode("utf-8", "surrogateescape")
+    text = without_end_marks(content.removeprefix("\ufeff"))
     if "\n" not in text:
         text = text.replace("\r", "\n")
     elif text.count("\r\n") == text.count("\n"):
         text = text.replace("\r\n", "\n")
-    return text, report.sources.add(name, text.replace("\r", " "))
+    file = report.sources.add(name, text.replace("\r", " "))
+    if not text.isascii():
+        _refuse_foreign_characters(text, file.base, report)
+    return text, file
+
+
+def _refuse_foreign_characters(text: str, base: int, report: Report) -> None:
+    for match in _TOKEN.finditer(text):
+        if not match[0].isascii() and match[0][0] not in ';"':
+            report_foreign_character(report, match[0], base + match.start())
+    report.finish()
 
 
 def statements(text: str, base: int) -> Iterator[Statement]:
