@@ -7,29 +7,26 @@ import zlib
 from contextlib import closing
 from pathlib import Path
 
-from tools.fuzz.campaign import Judge, Score, shrunk, trials
+from tools.fuzz.campaign import Campaign, Judge, Score, shrunk
 from tools.fuzz.judging import ChildJudge, Trial, Verdict
-from tools.fuzz.reader import READERS, Sample, find_reader
+from tools.fuzz.reader import READERS, Sample
 
 _VERSION = 1
 
 
-def fuzz(name: str, options: argparse.Namespace, judge: Judge) -> Score:
-    score = Score()
-    originals = find_reader(name).originals(options.corpus)
-    for trial, verdict in trials(name, originals, options.seed, judge):
-        score.add(verdict)
-        if score.faults[verdict.fault] == 1:
-            print(f"{name}: mutant {score.mutants}: {verdict.fault}", flush=True)
+def fuzz(name: str, options: argparse.Namespace, child: ChildJudge) -> Score:
+    campaign = Campaign(name, options.corpus and options.corpus.absolute(), options.seed, options.seconds)
+    seen = set()
+    for trial, verdict in campaign.run(child):
+        if verdict.fault not in seen:
+            seen.add(verdict.fault)
+            print(f"{name}: after {campaign.score.seconds:.0f} s: {verdict.fault}", flush=True)
             if options.keep:
-                small = shrunk(trial, verdict.fault, judge)
-                print(f"    kept as {keep(small, verdict, options.keep)}", flush=True)
-        if score.seconds >= options.seconds:
-            break
-    for fault, times in score.faults.most_common():
+                print(f"    kept as {keep(shrunk(trial, verdict.fault, child), verdict, options.keep)}", flush=True)
+    for fault, times in campaign.score.faults.most_common():
         print(f"{name}: {times} times: {fault}")
-    print(f"{name}: {len(originals)} originals, {score}", flush=True)
-    return score
+    print(f"{name}: {campaign.score}", flush=True)
+    return campaign.score
 
 
 def keep(trial: Trial, verdict: Verdict, folder: Path) -> Path:

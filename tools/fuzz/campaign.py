@@ -5,19 +5,27 @@ the next, so damage piles up in files that still get past the reader. A family d
 the originals.
 """
 
+import os
+import pickle
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import count
+from functools import lru_cache
+from pathlib import Path
 from random import Random
+from tempfile import NamedTemporaryFile
+from typing import Self
 
-from tools.fuzz.judging import Trial, Verdict
-from tools.fuzz.reader import Sample, find_reader
+from tools.child import ChildDied
+from tools.fuzz.judging import ChildJudge, Trial, Verdict, judge_in_time, verdict_on
+from tools.fuzz.reader import find_reader
 
 Judge = Callable[[Trial], Verdict]
 
 _FAMILY_SIZE = 24
-_SHRINKING_SECONDS = 3.0
+_BATCH_SECONDS = 10.0
+_SHRINKING_SECONDS = 2.0
+_SECONDS_TO_ASK = 0.002  # what it costs to put a question to the child
 
 
 @dataclass
@@ -39,23 +47,75 @@ class Score:
         return f"{self.mutants} mutants in {self.seconds:.0f} CPU seconds, {self.accepted} accepted, {faults}"
 
 
-def trials(name: str, originals: Sequence[Sample], seed: int, judge: Judge) -> Iterator[tuple[Trial, Verdict]]:
-    """There is no end to them."""
-    mutate = find_reader(name).mutator(originals)
-    for family in count():
-        chance = Random(f"{name} {seed} {family}")
-        parent = chance.choice(originals)
+class Breeder:
+    def __init__(self, name: str, corpus: Path | None, seed: int) -> None:
+        reader = find_reader(name)
+        self._name = name
+        self._seed = seed
+        self._originals = reader.originals(corpus)
+        self._mutate = reader.mutator(self._originals)
+
+    def family(self, number: int, judge: Judge) -> Iterator[tuple[Trial, Verdict]]:
+        chance = Random(f"{self._name} {self._seed} {number}")
+        parent = chance.choice(self._originals)
         for _ in range(_FAMILY_SIZE):
             data = parent.data
             for _ in range(chance.choice([1, 1, 1, 1, 2, 3])):
-                data = mutate(data, chance)
+                data = self._mutate(data, chance)
             if data == parent.data:
                 continue
-            trial = Trial(name, replace(parent, data=data), chance.getrandbits(32))
+            trial = Trial(self._name, replace(parent, data=data), chance.getrandbits(32))
             verdict = judge(trial)
             yield trial, verdict
             if verdict.is_accepted:
                 parent = trial.sample
+
+
+@dataclass
+class Campaign:
+    """Families run in the child in batches, since a word with it for each mutant would take longer than most do."""
+
+    name: str
+    corpus: Path | None
+    seed: int
+    seconds: float
+    score: Score = field(default_factory=Score)
+    next_family: int = 0
+
+    def run(self, child: ChildJudge) -> Iterator[tuple[Trial, Verdict]]:
+        """Yields each mutant that shows a fault."""
+        with NamedTemporaryFile() as journal:
+            while self.score.seconds < self.seconds:
+                try:
+                    reached, faults = child.call(self._run_batch, journal.name)
+                except ChildDied as death:
+                    reached, trial = pickle.loads(Path(journal.name).read_bytes())
+                    faults = [(trial, verdict_on(death))]
+                    reached.score.add(verdict_on(death))
+                self.score, self.next_family = reached.score, reached.next_family
+                yield from faults
+
+    def _run_batch(self, journal_path: str) -> tuple[Self, list[tuple[Trial, Verdict]]]:
+        """It ends with the first family that has a fault. Should the process die, the journal says where."""
+        breeder = _breeder(self.name, self.corpus, self.seed)
+        end = min(self.score.seconds + _BATCH_SECONDS, self.seconds)
+        faults: list[tuple[Trial, Verdict]] = []
+        with open(journal_path, "wb") as journal:
+
+            def judge(trial: Trial) -> Verdict:
+                os.pwrite(journal.fileno(), pickle.dumps((self, trial)), 0)
+                return judge_in_time(trial)
+
+            while self.score.seconds < end and not faults:
+                self.next_family += 1
+                for trial, verdict in breeder.family(self.next_family - 1, judge):
+                    self.score.add(verdict)
+                    if verdict.fault:
+                        faults.append((trial, verdict))
+        return self, faults
+
+
+_breeder = lru_cache(maxsize=1)(Breeder)
 
 
 def shrunk(trial: Trial, fault: str, judge: Judge) -> Trial:
@@ -70,7 +130,7 @@ def shrunk(trial: Trial, fault: str, judge: Judge) -> Trial:
         if seconds > _SHRINKING_SECONDS:
             return False
         verdict = judge(with_data(data))
-        seconds += verdict.seconds
+        seconds += verdict.seconds + _SECONDS_TO_ASK
         return verdict.fault == fault
 
     return with_data(find_reader(trial.reader).shrink(trial.sample.data, still_fails))

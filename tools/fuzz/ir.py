@@ -11,7 +11,8 @@ from tools.fuzz.text import TextMutator
 
 
 def _texts(corpus: Path | None) -> list[Sample]:
-    written = [case.text for case in cases("ir/data/canonical.test") + cases("spirv/data/*.test")]
+    written = [case.text for case in cases("ir/data/canonical.test")]
+    written += [f"shadeloom-ir 1\n{case.text}" for case in cases("spirv/data/*.test")]
     modules = loaded([*written, *corpus_files(corpus, "spirv/**/*.spv")])
     return samples(translated([*shaders(corpus), *modules], "ir"))
 

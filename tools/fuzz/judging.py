@@ -9,18 +9,23 @@ import signal
 import threading
 import time
 import traceback
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from random import Random
+from typing import TypeVar
 
 import shadeloom
 from tools.child import Child, ChildDied
 from tools.fuzz.reader import Fault, Sample, find_reader
 
+_Result = TypeVar("_Result")
+
 _CPU_SECONDS = 10.0
-_WALL_SECONDS = 600.0
+_SECONDS_OF_A_DEATH = 0.5  # The child cannot say, and shrinking must not go on for ever.
+_WALL_SECONDS = 3600.0
 _MEMORY_BYTES = 1 << 30
 _STACK_BYTES = 1 << 20
 
@@ -63,31 +68,45 @@ def _kind_of(error: Exception) -> str:
         return str(error.args[0])
     frames = traceback.extract_tb(error.__traceback__)
     frame = next((each for each in reversed(frames) if "shadeloom" in Path(each.filename).parts), frames[-1])
-    return f"{type(error).__name__} in {frame.name}, {'/'.join(Path(frame.filename).parts[-2:])}:{frame.lineno}"
+    return f"{type(error).__name__} in {frame.name}, {'/'.join(Path(frame.filename).parts[-2:])}"
 
 
 class ChildJudge:
-    """`judge` in a process of its own, on a thread with the smallest stack that shadeloom supports."""
+    """A process of its own, which works on a thread with the smallest stack that shadeloom supports."""
 
     def __init__(self) -> None:
         self._child = Child({"OPENBLAS_NUM_THREADS": "1"}, seconds=_WALL_SECONDS)
 
     def __call__(self, trial: Trial) -> Verdict:
         try:
-            verdict: Verdict = self._child.call(f"{__name__}:_judge_within_limits", trial)
+            return self.call(judge_in_time, trial)
         except ChildDied as death:
-            if str(death) == signal.SIGPROF.name:
-                return Verdict(_CPU_SECONDS, fault=f"no end within {_CPU_SECONDS:g} CPU seconds")
-            return Verdict(0.0, fault=f"the process died: {death}")
-        return verdict
+            return verdict_on(death)
+
+    def call(self, function: Callable[..., _Result], *arguments: object) -> _Result:
+        result: _Result = self._child.call(f"{__name__}:_within_limits", function, *arguments)
+        return result
 
     def close(self) -> None:
         self._child.close()
 
 
-def _judge_within_limits(trial: Trial) -> Verdict:
-    signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS)  # Nothing handles the signal, so it ends the process.
-    return _limited_thread().submit(judge, trial).result()
+def judge_in_time(trial: Trial) -> Verdict:
+    """Only for the child: nothing handles the timer's signal, so it ends the process."""
+    signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS)
+    verdict = judge(trial)
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    return verdict
+
+
+def verdict_on(death: ChildDied) -> Verdict:
+    if str(death) == signal.SIGPROF.name:
+        return Verdict(_CPU_SECONDS, fault=f"no end within {_CPU_SECONDS:g} CPU seconds")
+    return Verdict(_SECONDS_OF_A_DEATH, fault=f"the process died: {death}")
+
+
+def _within_limits(function: Callable[..., _Result], *arguments: object) -> _Result:
+    return _limited_thread().submit(function, *arguments).result()
 
 
 @cache
