@@ -2,7 +2,8 @@
 
 A variable is *promotable* if it is only loaded and stored: whole, or at constant places of a vector or matrix. Where
 paths meet, each variable that was written on the way needs a look, so `written` lists them for each `if`, `switch`,
-`loop` and `block`. Those lists could grow with the square of a function's size. Then nothing is promoted.
+`loop` and `block`. Those lists could grow with the square of a function's size, so they have a budget: the
+variables of a list that does not fit in it are not promoted.
 """
 
 from __future__ import annotations
@@ -30,8 +31,8 @@ UNUSUAL_TYPES: Final = HAS_NO_CONSTANTS | HAS_ENCODED_FLOAT | HAS_OPAQUE | HAS_S
 MOST_LEAVES: Final = 64  # scalars, vectors and columns in a variable whose parts are ever spelled out
 
 _MOST_PATHS: Final = 16_000  # into one join: an OpPhi has two words for each
-_WORK_PER_INSTRUCTION: Final = 32
-_FREE_WORK: Final = 50_000
+_WORK_PER_INSTRUCTION: Final = 4  # real shaders take less than 1
+_FREE_WORK: Final = 4_000
 
 
 def is_store(inst: Inst) -> bool:
@@ -78,9 +79,6 @@ class Locals:
             self._classify(inst)
         self._work_left = _FREE_WORK + _WORK_PER_INSTRUCTION * len(insts)
         self._collect(function.body, {}, False)
-        if self._work_left < 0:
-            self.promotable = set()
-            self.written = {inst: [] for inst in self.written}
 
     def _classify(self, inst: Inst) -> None:
         if inst.op is ops.VAR and is_plain_variable(inst):
@@ -108,14 +106,21 @@ class Locals:
                 inner: dict[Inst, None] = {}
                 for index, each in enumerate(inst.regions):
                     self._collect(each, inner, index == 0 and inst.op is ops.LOOP)
-                paths = len(inst.regions) + self._exits.get(inst, 0)
-                self._work_left = self._work_left - len(inner) * paths if paths <= _MOST_PATHS else -1
-                self.written[inst] = list(inner) if self._work_left >= 0 else []
-                if self._work_left >= 0:
+                self.written[inst] = self._afford(inner, len(inst.regions) + self._exits.get(inst, 0))
+                if self.written[inst]:
                     _forget_declared(inst.regions[0], inner)
                     found.update(inner)
         if not is_test:
             _forget_declared(region, found)
+
+    def _afford(self, variables: dict[Inst, None], paths: int) -> list[Inst]:
+        """All of them, or none if following them along so many paths would cost too much."""
+        work = len(variables) * paths
+        if work > self._work_left or paths > _MOST_PATHS:
+            self.promotable.difference_update(variables)
+            return []
+        self._work_left -= work
+        return list(variables)
 
 
 def _forget_declared(region: Region, found: dict[Inst, None]) -> None:
