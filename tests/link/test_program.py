@@ -340,3 +340,30 @@ def test_a_uniform_array_without_a_length():
         assert shadeloom.link(vertex % stated, fragment).webgpu().uniform_block.members["k"].type.length == length
     with pytest.raises(shadeloom.CompileError, match="link-uniform"):
         shadeloom.link(vertex % "2", fragment)
+
+
+def test_a_pointer_into_an_unread_input_goes_with_it(spirv_val):
+    vertex = "#version 450\nlayout(location = 0) out vec4 a; void main() { gl_Position = a = vec4(1); }"
+    fragment = """shadeloom-ir 1
+    input @a: vec4 [location=0]
+    fn @main() {
+      %unused = access @a, 0
+    }
+    entry frag main = @main {
+      interface @a
+      mode OriginUpperLeft
+    }
+    """
+    output = shadeloom.link(vert=vertex, frag=fragment).compile()["frag"]
+    assert spirv_val.validate(output.code, "auto") is None
+    assert not output.reflection.inputs
+
+
+def test_one_stage_is_written_without_the_others():
+    vertex = "#version 450\nin dvec4 position; uniform float gain; void main() { gl_Position = vec4(position * gain); }"
+    fragment = "#version 450\nuniform vec4 tint; out vec4 c; void main() { c = tint; }"
+    program = shadeloom.link(vert=vertex, frag=fragment)
+    with pytest.raises(shadeloom.UnsupportedError):
+        program.compile("wgsl")
+    block = program.shaders["frag"].compile("wgsl").reflection.blocks["gl_DefaultUniformBlock"]
+    assert block.members["tint"].offset == 16

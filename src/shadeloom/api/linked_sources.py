@@ -6,6 +6,7 @@ Where a source does not show its stage, the others may: it is the one that is mi
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Final
 
@@ -39,19 +40,19 @@ class Sources:
 def read_sources(parts: Sequence[Part], language: str | None, options: ReadOptions) -> Sources:
     """Raises once, with the errors of all the sources."""
     reader = _Reader(language, options)
-    stages = [stage for _, stage in parts]
+    stages = Counter(stage for _, stage in parts)
     for number, (source, stage) in enumerate(parts, 1):
         if isinstance(source, str) and "\n" in source:  # One line may be a file's name, which gets a hint.
-            source = NamedSource(f"<{stage}>" if stage and stages.count(stage) == 1 else f"<source {number}>", source)
+            source = NamedSource(f"<{stage}>" if stage and stages[stage] == 1 else f"<source {number}>", source)
         reader.add(source, stage or options.stage)
     if not reader.errors:
         reader.place_the_rest()
     if reader.errors:
         raise joined(reader.errors, [warning for shader, _ in reader.shaders for warning in shader.warnings])
     sources = Sources(reader.disk)
-    found = [stage for _, own in reader.shaders for stage in own]
+    found = Counter(stage for _, own in reader.shaders for stage in own)
     for shader, own in reader.shaders:
-        module = shader._library() if any(found.count(stage) > 1 for stage in own) else shader._module
+        module = shader._library() if any(found[stage] > 1 for stage in own) else shader._module
         shift = sources.map.adopt(shader._sources)
         sources.modules += [adopted(each, shift) for each in _split(module) if stage_of(each) in own]
         sources.warnings.setdefault(own[0], []).extend(shader.warnings)

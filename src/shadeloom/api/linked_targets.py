@@ -12,8 +12,9 @@ from typing import Final
 from shadeloom.api.formats import Target
 from shadeloom.api.linked_sources import joined
 from shadeloom.api.options import WriteOptions
+from shadeloom.api.output import Output
 from shadeloom.api.pipeline import apply_options
-from shadeloom.api.shader import Output, Shader
+from shadeloom.api.shader import Shader
 from shadeloom.diagnostics import CompileError, Error, Report, UnsupportedError
 from shadeloom.ir.clone import clone
 from shadeloom.ir.module import Module, Stage, Variable
@@ -54,7 +55,7 @@ class Writing:
             self._options[module] = options.replace(constants={}, warn_unset="never", **_NO_CONVENTIONS)
             self.reports[module].finish()
 
-        self._for_all(apply)
+        _for_each(self.modules, apply)
         taken = {variable.name for variable in self._declared}
         for variable in self._added_uniforms():
             while variable.name in taken:  # by a uniform of another stage
@@ -70,7 +71,8 @@ class Writing:
     def gather(self) -> None:
         gather_together(self.reports, self._linked.bindings, self._added_uniforms())
 
-    def write(self, target: Target) -> dict[str, Output]:
+    def write(self, target: Target, only: str | None = None) -> dict[str, Output]:
+        """Every stage, or `only` that one."""
         outputs: dict[str, Output] = {}
 
         def write(module: Module) -> None:
@@ -79,18 +81,20 @@ class Writing:
             outputs[stage] = output = shader._write(module, target, self._options[module])
             output.warnings += warnings
 
-        self._for_all(write)
+        _for_each([module for module in self.modules if only in (None, stage_of(module))], write)
         return outputs
 
-    def _for_all(self, step: Callable[[Module], None]) -> None:
-        errors: list[Error] = []
-        for module in self.modules:
-            try:
-                step(module)
-            except (CompileError, UnsupportedError) as error:
-                errors.append(error)
-        if errors:
-            raise joined(errors)
+
+def _for_each(modules: list[Module], step: Callable[[Module], None]) -> None:
+    """Raises once, with the errors of all."""
+    errors: list[Error] = []
+    for module in modules:
+        try:
+            step(module)
+        except (CompileError, UnsupportedError) as error:
+            errors.append(error)
+    if errors:
+        raise joined(errors)
 
 
 def _for_stage(options: WriteOptions, module: Module, modules: list[Module]) -> WriteOptions:
@@ -114,8 +118,9 @@ def _for_stage(options: WriteOptions, module: Module, modules: list[Module]) -> 
 
 
 def write_program(
-    linked: Linked, shaders: Mapping[str, Shader], env: str, target: Target, options: WriteOptions
+    linked: Linked, shaders: Mapping[str, Shader], env: str, target: Target, options: WriteOptions, only: str | None
 ) -> dict[str, Output]:
+    """If `only` one stage is wanted, the others are written just where it depends on their code."""
     if target.name in _OPENGL_DIALECTS:
         return _write_for_opengl(linked, shaders, target, options)
     writing = Writing(linked, shaders, options)
@@ -131,7 +136,7 @@ def write_program(
             line_up_signatures(writing.modules)
         if options.preset is None:
             pin_slots(writing, target)
-    return writing.write(target)
+    return writing.write(target, only)
 
 
 def pin_slots(writing: Writing, target: Target) -> None:

@@ -20,7 +20,8 @@ from shadeloom.api.options import (
     short_stage_name,
     unknown_choice,
 )
-from shadeloom.api.shader import Output, Shader
+from shadeloom.api.output import Output
+from shadeloom.api.shader import Shader
 from shadeloom.api.stages import STAGE_NAMES
 from shadeloom.diagnostics import Diagnostic, Error, Report
 from shadeloom.diagnostics.opening import Source
@@ -102,11 +103,11 @@ class Program:
         with COMPILE_SETTINGS:
             return translate_for_webgpu(self._linked, self.shaders, draw_to, height, WriteOptions(**options))
 
-    def _compile(self, target: Target, options: WriteOptions) -> dict[str, Output]:
+    def _compile(self, target: Target, options: WriteOptions, only: str | None = None) -> dict[str, Output]:
         from shadeloom.api.linked_targets import write_program
 
         with COMPILE_SETTINGS:
-            return write_program(self._linked, self.shaders, self._env, target, options)
+            return write_program(self._linked, self.shaders, self._env, target, options, only)
 
 
 class _LinkedShader(Shader):
@@ -122,7 +123,7 @@ class _LinkedShader(Shader):
         return f"<Shader {self._stage} of {self._program!r}>"
 
     def _compile(self, target: Target, options: WriteOptions) -> Output:
-        return self._program._compile(target, options)[self._stage]
+        return self._program._compile(target, options, self._stage)[self._stage]
 
 
 def link(

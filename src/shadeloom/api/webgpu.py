@@ -8,7 +8,8 @@ from typing import Any, Final
 from shadeloom.api.formats import find_target
 from shadeloom.api.linked_targets import Writing, pin_slots
 from shadeloom.api.options import WriteOptions, bad_option, unknown_choice
-from shadeloom.api.shader import Output, Shader
+from shadeloom.api.output import Output
+from shadeloom.api.shader import Shader
 from shadeloom.diagnostics import Diagnostic, UnsupportedError
 from shadeloom.diagnostics.report import error_without_source
 from shadeloom.passes.link import Linked

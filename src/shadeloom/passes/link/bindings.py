@@ -89,11 +89,10 @@ def reserve_bindings(
 
 
 def _choose(
-    rows: dict[str, _Row], chosen: list[_Row], inherited: Mapping[str, Reservation], report: Report
+    rows: dict[str, _Row], chosen: dict[_Row, None], inherited: Mapping[str, Reservation], report: Report
 ) -> dict[str, Place]:
     """The rows that the user has `chosen` a place for come first."""
-    overridden = set(chosen)
-    others = [row for row in rows.values() if row not in overridden]
+    others = [row for row in rows.values() if row not in chosen]
     heirs = {row for row in others if row.name in inherited and row.place in (None, inherited[row.name].stated)}
     firm = {row.place for row in rows.values() if row not in heirs}
     for row in heirs:
@@ -103,7 +102,7 @@ def _choose(
     displaced: dict[_Row, _Row] = {}
     for row in [*chosen, *others]:
         owner = row if row.place is None else owners.setdefault(row.place, row)
-        if owner is not row and _must_move(row, owner, owner in overridden, report):
+        if owner is not row and _must_move(row, owner, owner in chosen, report):
             displaced[row], row.place = owner, None
     table = _fill(rows, inherited, report)
     for row, owner in displaced.items():
@@ -134,10 +133,10 @@ def _names(rows: dict[str, _Row]) -> dict[str, _Row]:
     return {each.name: row for row in reversed(rows.values()) for each in row.declarations if each.name} | rows
 
 
-def _override(rows: dict[str, _Row], overrides: Mapping[str, Place], report: Report) -> list[_Row]:
-    """A set of UNSET keeps the resource's own."""
+def _override(rows: dict[str, _Row], overrides: Mapping[str, Place], report: Report) -> dict[_Row, None]:
+    """Returns an ordered set. A set of UNSET keeps the resource's own."""
     names = _names(rows)
-    chosen: list[_Row] = []
+    chosen: dict[_Row, None] = {}
     for name, (set, binding) in overrides.items():
         row = names.get(name)
         if row is None:
@@ -148,7 +147,7 @@ def _override(rows: dict[str, _Row], overrides: Mapping[str, Place], report: Rep
             report.error("link-binding", row.variable.pos, f"'{row.name}' is given a binding twice")
         else:
             row.place = (row.set if set == UNSET else set, binding)
-            chosen.append(row)
+            chosen[row] = None
             for variable in row.declarations:
                 variable.decorations.slot = variable.decorations.sampler_slot = UNSET
     return chosen

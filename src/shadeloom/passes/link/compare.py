@@ -117,13 +117,13 @@ def _member_difference(path: str, left: Struct, right: Struct, by_name: bool) ->
     def member(field: Field) -> str:
         return f"'{f'{path}.{field.name}'[1:]}'"
 
+    are_alike = True  # the earlier members; if not, they are why an offset differs
     for index, (mine, theirs) in enumerate(zip(left.fields, right.fields, strict=False)):
         if by_name and mine.name != theirs.name:
             return f"has {member(mine)} as member {index + 1}", f"has {member(theirs)} as member {index + 1}"
-        if mine.offset != theirs.offset and mine.type.name == theirs.type.name:
-            earlier = zip(left.fields[:index], right.fields[:index], strict=True)
-            if all(_is_alike(one.type, other.type, by_name) for one, other in earlier):  # else that is the cause
-                return f"has {member(mine)} at offset {mine.offset}", f"has {member(theirs)} at offset {theirs.offset}"
+        if are_alike and mine.offset != theirs.offset and mine.type.name == theirs.type.name:
+            return f"has {member(mine)} at offset {mine.offset}", f"has {member(theirs)} at offset {theirs.offset}"
+        are_alike = are_alike and _is_alike(mine.type, theirs.type, by_name)
     if len(left.fields) > len(right.fields):
         extra = member(left.fields[len(right.fields)])
         return f"has the member {extra}", f"lacks {extra}"

@@ -15,6 +15,7 @@ After:
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Final, final
 
 from shadeloom.diagnostics import NO_POS, Report, suggest
@@ -34,6 +35,9 @@ NEXT_BUFFER: Final = "gl_NextBuffer"
 _SKIPS: Final = {f"gl_SkipComponents{count}": 4 * count for count in (1, 2, 3, 4)}
 _BUFFERS: Final = 4
 _LONGEST_INDEX: Final = 10
+
+# For each word that a name may start with, the output and the path within it.
+_Starts = dict[str, tuple[Variable, list[int]]]
 
 
 @final
@@ -69,14 +73,20 @@ def capture_by_name(modules: list[Module], names: Sequence[str], report: Report)
             buffers[-1].append(name)
     if len(buffers) > _BUFFERS:
         report.error("link-feedback", NO_POS, f"transform feedback has {_BUFFERS} buffers, not {len(buffers)}")
-    captures: list[_Capture] = []
+    starts = _starts(module)
+    captures: dict[Variable, list[_Capture]] = {}
+    copies: dict[Variable, _Capture] = {}
     for number, buffer in enumerate(buffers):
-        own, stride = _lay_out(module, buffer, captures, report)
+        own, stride = _lay_out(module, starts, buffer, captures, report)
         for capture in own:
-            decorations = (_copy(module, capture) if capture.path else capture.variable).decorations
+            output = _declare_copy(module, capture) if capture.path else capture.variable
+            if capture.path:
+                copies[output] = capture
+            decorations = output.decorations
             decorations.xfb_buffer, decorations.xfb_stride, decorations.xfb_offset = number, stride, capture.offset
             entry.modes["Xfb"] = ()
-    return {capture.variable for capture in captures}
+    before_leaving(module, partial(_fill_copies, copies))
+    return set(captures)
 
 
 def leave_capture_to_host(module: Module) -> None:
@@ -89,32 +99,35 @@ def leave_capture_to_host(module: Module) -> None:
         variable.decorations.xfb_buffer = variable.decorations.xfb_stride = variable.decorations.xfb_offset = UNSET
 
 
-def _lay_out(module: Module, names: list[str], earlier: list[_Capture], report: Report) -> tuple[list[_Capture], int]:
+def _lay_out(
+    module: Module, starts: _Starts, names: list[str], earlier: dict[Variable, list[_Capture]], report: Report
+) -> tuple[list[_Capture], int]:
     """The captures of one buffer, which are added to `earlier` too, and its stride."""
     captures: list[_Capture] = []
     end, alignment = 0, 4
     for name in names:
         end += _SKIPS.get(name, 0)
-        capture = None if name in _SKIPS else _find(module, name, report)
+        capture = None if name in _SKIPS else _find(module, starts, name, report)
         if capture is None:
             continue
         capture.offset = end
-        problem = _problem(capture, earlier, captures)
+        problem = _problem(capture, earlier.setdefault(capture.variable, []), captures)
         if problem:
             report.error("link-feedback", capture.variable.pos, f"'{name}' cannot be captured: {problem}")
         captures.append(capture)
-        earlier.append(capture)
+        earlier[capture.variable].append(capture)
         end += Layouts().of(capture.type, Rule.SCALAR).size
         alignment = 8 if capture.type.contents & HAS_64_BITS else alignment
     return captures, round_up(end, alignment)
 
 
 def _problem(capture: _Capture, earlier: list[_Capture], neighbours: list[_Capture]) -> str:
+    """`earlier` are those of the same variable."""
     if isinstance(without_arrays(capture.type), Struct):
         return "name each of its members instead"
     for other in earlier:
         shared = min(len(other.path), len(capture.path))
-        if other.variable is capture.variable and other.path[:shared] == capture.path[:shared]:
+        if other.path[:shared] == capture.path[:shared]:
             return f"'{other.name}' is captured already"
     if capture.type.contents & HAS_64_BITS and capture.offset % 8:
         return f"it would be at offset {capture.offset}, and a double needs a multiple of 8"
@@ -123,14 +136,18 @@ def _problem(capture: _Capture, earlier: list[_Capture], neighbours: list[_Captu
     return ""
 
 
-def _find(module: Module, name: str, report: Report) -> _Capture | None:
-    """None after an error."""
-    starts: dict[str, tuple[Variable, list[int]]] = {}
+def _starts(module: Module) -> _Starts:
+    starts: _Starts = {}
     for output in module.entry_points[0].interface:
         if output.space is Space.OUTPUT:
             starts[link_name(output) or f"gl_{output.decorations.builtin}"] = (output, [])
             if block_of(output) is not None and not output.name:
                 starts |= {field.name: (output, [index]) for index, field in enumerate(members(output))}
+    return starts
+
+
+def _find(module: Module, starts: _Starts, name: str, report: Report) -> _Capture | None:
+    """None after an error."""
     first, *steps = name.replace("[", ".[").split(".")
     if first not in starts:
         message = f"transform feedback names '{name}', but {shader_name(stage_of(module))} has no such output"
@@ -146,7 +163,7 @@ def _find(module: Module, name: str, report: Report) -> _Capture | None:
         if index is None:
             report.error("link-feedback", variable.pos, f"'{name}' cannot be captured: '{type.name}' has no '{step}'")
             return None
-        path.append(index)
+        path = [*path, index]
         type = part_type(type, index)
     return _Capture(name, variable, path, type)
 
@@ -160,16 +177,17 @@ def _index(type: Type, step: str) -> int | None:
     return int(digits) if is_subscript and isinstance(type, Array) and int(digits) < type.length else None
 
 
-def _copy(module: Module, capture: _Capture) -> Variable:
+def _declare_copy(module: Module, capture: _Capture) -> Variable:
     source = capture.variable
     is_member = capture.name.isidentifier()  # of a block without an instance name, and so a global name already
     name = f"{link_name(source)}.{capture.name}" if is_member else capture.name
     copy = Variable(name, Space.OUTPUT, capture.type, Decorations(FLAT), source.pos)
     copy.decorations.stream = source.decorations.stream
     declare(module, copy)
-
-    def store(builder: Builder) -> None:
-        builder.store(copy, builder.load(builder.access(source, [int_constant(index) for index in capture.path])))
-
-    before_leaving(module, store)
     return copy
+
+
+def _fill_copies(copies: dict[Variable, _Capture], builder: Builder) -> None:
+    for copy, capture in copies.items():
+        part = builder.access(capture.variable, [int_constant(index) for index in capture.path])
+        builder.store(copy, builder.load(part))

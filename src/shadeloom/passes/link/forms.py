@@ -6,8 +6,8 @@ linked modules, that comes out the same in every stage, and leaves the writers n
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
-from itertools import count
 from typing import Final
 
 from shadeloom.diagnostics import Report
@@ -111,7 +111,7 @@ def number_together(
     """
     groups: dict[Hashable, list[Variable]] = {}
     for module in modules:
-        seen: set[Hashable] = set()
+        turns: Counter[Hashable] = Counter()
         for variable in module.variables:
             element = without_arrays(variable.pointee)
             is_resource = variable.space in _BLOCK_SPACES or element.kind in _HANDLE_KINDS
@@ -120,10 +120,8 @@ def number_together(
                 name = variable.name if own.binding == UNSET and variable.space is Space.LOOSE else ""
                 identity = (own.set, own.binding, name, variable.space, element.kind, series and series(variable))
                 # Two of one stage in one place are bound apart, except that writers make one of such buffers.
-                key = next((identity, turn) for turn in count() if (identity, turn) not in seen)
-                if variable.space is not Space.STORAGE:
-                    seen.add(key)
-                groups.setdefault(key, []).append(variable)
+                groups.setdefault((identity, turns[identity]), []).append(variable)
+                turns[identity] += variable.space is not Space.STORAGE
     longest = [max(group, key=lambda each: flat_length(each.pointee) or NUMBER_LIMIT) for group in groups.values()]
     chosen = [_copy(variable) for variable in longest]
     choose(chosen.copy())

@@ -38,7 +38,7 @@ def prune_varyings(boundary: Boundary, captured: set[Variable]) -> None:
     """Prune from the last boundary to the first: an output that goes may leave an input unread."""
     inputs = varyings(boundary.consumer, Space.INPUT)
     read = read_and_written(boundary.consumer, inputs)[0]
-    undeclare(boundary.consumer, set(inputs) - read)
+    _remove(boundary.consumer, set(inputs) - read)
     boundary.feeds = {input: output for input, output in boundary.feeds.items() if input in read}
     outputs = varyings(boundary.producer, Space.OUTPUT)
     needed = {*boundary.feeds.values(), *captured, *read_and_written(boundary.producer, outputs)[0]}
@@ -50,16 +50,22 @@ def _has_other_use(output: Variable) -> bool:
 
 
 def remove_outputs(module: Module, outputs: set[Variable]) -> None:
-    """With the stores to them, and what only those needed. Nothing may read them."""
-
-    def drop(builder: Builder, store: Inst) -> Value | None:
-        return store if root_of(store.args[0]) in outputs else None
-
+    """With what only the stores to them needed."""
     if outputs:
-        for function in module.functions:
-            rewrite(function, {ops.STORE: drop, ops.STORE_SWIZZLE: drop})
+        _remove(module, outputs)
         prune(module)
-        undeclare(module, outputs)
+
+
+def _remove(module: Module, variables: set[Variable]) -> None:
+    """With the pointers into them, and the stores. Nothing may read them."""
+
+    def drop(builder: Builder, inst: Inst) -> Value | None:
+        return inst if root_of(inst.args[0]) in variables else None
+
+    if variables:
+        for function in module.functions:
+            rewrite(function, {ops.ACCESS: drop, ops.STORE: drop, ops.STORE_SWIZZLE: drop})
+        undeclare(module, variables)
 
 
 def place_varyings(modules: list[Module], boundaries: list[Boundary], separable: bool, report: Report) -> None:
@@ -95,8 +101,9 @@ def _place(boundary: Boundary, report: Report) -> None:
     lone_inputs = [each for each in varyings(consumer, Space.INPUT) if each not in boundary.feeds]
     sides = [(each, producer) for each in varyings(producer, Space.OUTPUT)] + [(each, consumer) for each in lone_inputs]
     claims = {variable: claimed_locations(variable, stage_of(module), vulkan=True) for variable, module in sides}
+    neighbours = _neighbours(claims) if lent else {}
     for variable in lent:
-        _check_overlap(variable, claims, report)
+        _check_overlap(variable, neighbours[variable], report)
     numbers = Numbers(report)
     for ranges in claims.values():
         for first, count in ranges:
@@ -121,16 +128,24 @@ def _copy_location(source: Variable, destination: Variable) -> None:
         new.location, new.component = old.location, old.component
 
 
-def _check_overlap(variable: Variable, claims: dict[Variable, list[tuple[int, int]]], report: Report) -> None:
-    for other, ranges in claims.items():
-        shared = [
-            max(first, start)
-            for first, count in claims[variable]
-            for start, length in ranges
-            if first < start + length and start < first + count
-        ]
-        if other is not variable and shared and _share_components(variable, other):
-            message = f"'{link_name(variable)}' needs location {shared[0]}, which the next stage gives it"
+def _neighbours(claims: dict[Variable, list[tuple[int, int]]]) -> dict[Variable, dict[Variable, int]]:
+    """For each variable, the others that claim one of its locations, with the first such location."""
+    found: dict[Variable, dict[Variable, int]] = {variable: {} for variable in claims}
+    runs = [(first, first + count, variable) for variable, ranges in claims.items() for first, count in ranges]
+    open_runs: list[tuple[int, Variable]] = []
+    for first, end, variable in sorted(runs, key=lambda run: run[0]):
+        open_runs = [(last, other) for last, other in open_runs if last > first]
+        for _, other in open_runs:
+            found[variable].setdefault(other, first)
+            found[other].setdefault(variable, first)
+        open_runs.append((end, variable))
+    return found
+
+
+def _check_overlap(variable: Variable, neighbours: dict[Variable, int], report: Report) -> None:
+    for other, location in neighbours.items():
+        if other is not variable and _share_components(variable, other):
+            message = f"'{link_name(variable)}' needs location {location}, which the next stage gives it"
             error = report.error("link-location", variable.pos, message)
             error.note(other.pos, f"but '{link_name(other)}' is there")
 

@@ -7,6 +7,7 @@ uniforms belong to one stage.
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Final, final
 
 from shadeloom.diagnostics import Report
@@ -60,6 +61,7 @@ def share_uniforms(modules: list[Module], report: Report) -> list[Resource]:
                 variable.name = f"{module.entry_points[0].stage}_{variable.name}"
             resources.append(Resource(module, variable))
             by_name.setdefault(key, []).append(resources[-1])
+    _check_precisions(resources, report)
     for resource in resources:
         share_numbers(list(resource.declarations.values()))
     _keep_names_apart(resources, is_opengl, report)
@@ -119,7 +121,6 @@ def _is_same(resource: Resource, module: Module, variable: Variable, is_opengl: 
         words = ["has an instance name" if each.name else "has no instance name" for each in (first, variable)]
         difference = words[0], words[1]
     if difference is None:
-        _check_precision(resource, module, variable, report)
         return True
     is_bound = all(each.decorations.binding != UNSET or each.space is Space.PUSH_CONSTANT for each in (first, variable))
     if is_bound and not is_opengl:
@@ -151,19 +152,22 @@ def _conflict(one: Variable, other: Variable) -> Difference | None:
     return None
 
 
-def _check_precision(resource: Resource, module: Module, variable: Variable, report: Report) -> None:
+def _check_precisions(resources: list[Resource], report: Report) -> None:
     """ESSL 100 asks this only of a uniform that both stages use."""
-    first = resource.variable
-    if not module.language == resource.module.language == "essl" or not module.opengl_bindings:
-        return
-    if block_of(variable) is not None or not (first.decorations.flags ^ variable.decorations.flags) & RELAXED:
-        return
-    sides = ((resource.module, first), (module, variable))
-    if module.version > 100 or all(each in reached_globals(its.entry_points[0].function) for its, each in sides):
-        words = ["is mediump or lowp" if each.decorations.flags & RELAXED else "is highp" for each in (first, variable)]
-        places = (_place(resource.module), _place(module))
-        error = report_both(report, "link-precision", (first, variable), places, (words[0], words[1]))
-        error.hint("state the same precision in both declarations")
+    used = cache(lambda module: reached_globals(module.entry_points[0].function))
+    for resource in resources:
+        home, first = resource.module, resource.variable
+        for module, variable in resource.declarations.items():
+            is_essl = module.language == home.language == "essl" and module.opengl_bindings
+            differs = block_of(variable) is None and (first.decorations.flags ^ variable.decorations.flags) & RELAXED
+            if is_essl and differs and (module.version > 100 or (first in used(home) and variable in used(module))):
+                places, words = (_place(home), _place(module)), (_precision(first), _precision(variable))
+                error = report_both(report, "link-precision", (first, variable), places, words)
+                error.hint("state the same precision in both declarations")
+
+
+def _precision(variable: Variable) -> str:
+    return "is mediump or lowp" if variable.decorations.flags & RELAXED else "is highp"
 
 
 def _keep_names_apart(resources: list[Resource], is_opengl: bool, report: Report) -> None:
@@ -175,6 +179,7 @@ def _keep_names_apart(resources: list[Resource], is_opengl: bool, report: Report
     for resource in resources:
         for key in _opengl_names(resource.variable):
             owners.setdefault(key, []).append(resource)
+    avoided: dict[Module, list[str]] = {}
     for (namespace, name), sharers in owners.items():
         first = sharers[0]
         for other in sharers if is_opengl and namespace == "uniform" else []:
@@ -186,7 +191,9 @@ def _keep_names_apart(resources: list[Resource], is_opengl: bool, report: Report
             for module in resource.declarations:
                 counts.setdefault(module, index)
         for module, count in counts.items():
-            module.avoided_names += tuple(f"{name}_{index}" if index else name for index in range(count))
+            avoided.setdefault(module, []).extend(f"{name}_{index}" if index else name for index in range(count))
+    for module, names in avoided.items():
+        module.avoided_names += tuple(names)
 
 
 def _opengl_names(variable: Variable) -> list[tuple[str, str]]:

@@ -94,12 +94,13 @@ def _has_unlike_blocks(producer: Module, consumer: Module) -> bool:
     outputs = {place_of(output, producer): output for output in varyings(producer, Space.OUTPUT)}
     is_opengl = producer.opengl_bindings and consumer.opengl_bindings
     names = {link_name(output) for output in varyings(producer, Space.OUTPUT)} if is_opengl else set()
+    sends_struct = any(output.pointee.contents & HAS_STRUCT for output in outputs.values())
     for input in varyings(consumer, Space.INPUT):
         place = place_of(input, consumer)
         if place is None or link_name(input) in names:
             continue
         if place not in outputs:
-            if any(each.pointee.contents & HAS_STRUCT for each in (input, *outputs.values())):
+            if sends_struct or input.pointee.contents & HAS_STRUCT:
                 return True
         elif members(input) or members(outputs[place]):
             if (

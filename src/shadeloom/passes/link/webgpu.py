@@ -63,8 +63,8 @@ def share_unwritten_buffers(modules: list[Module]) -> None:
     buffers = {module: [each for each in module.variables if each.space is Space.STORAGE] for module in modules}
     shared = {_place(each) for module in modules if stage_of(module) is Stage.VERT for each in buffers[module]}
     for module, own in buffers.items():
-        for buffer in [each for each in own if _place(each) in shared]:
-            if all(use.inst.op in (ops.LOAD, ops.ARRAY_LENGTH) for use in find_uses(module, [buffer])[buffer]):
+        for buffer, uses in find_uses(module, [each for each in own if _place(each) in shared]).items():
+            if all(use.inst.op in (ops.LOAD, ops.ARRAY_LENGTH) for use in uses):
                 buffer.decorations.flags |= READONLY
 
 
