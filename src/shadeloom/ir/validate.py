@@ -11,7 +11,7 @@ from shadeloom.ir import ops
 from shadeloom.ir.dependencies import named_by
 from shadeloom.ir.module import Function, Inst, Module, Variable
 from shadeloom.ir.signatures.operands import is_data
-from shadeloom.ir.validate_entries import check_entry_point, concerns_stage
+from shadeloom.ir.validate_entries import check_entry_point, is_stage_bound, is_stage_op
 from shadeloom.ir.validate_flow import FlowChecker
 from shadeloom.ir.validate_types import TypeChecker
 from shadeloom.ir.validate_variables import check_variables
@@ -46,7 +46,7 @@ def validate(module: Module, report: Report, *, trust_operands: bool = False) ->
             report.error("ir-invalid", entry.function.pos, f"two {entry.stage} entry points are named '{entry.name}'")
         declared.add((entry.stage, entry.name))
         for size in entry.workgroup_size:
-            types.check(size, entry.function.pos)
+            types.check_operand(size, entry.function.pos)
         types.check_items(entry.foreign, entry.function.pos)
         check_entry_point(entry, code, globals, report)
 
@@ -75,10 +75,13 @@ def _check_body(flow: FlowChecker, types: TypeChecker, report: Report) -> list[I
                 report.error("ir-invalid", inst.pos, f"'{inst.op.name}' needs an item that names its instruction")
         elif inst.foreign:
             types.check_items(inst.foreign, inst.pos)
+        is_notable = inst.op is ops.CALL or is_stage_op(inst.op)
         for arg in inst.args:
-            if not isinstance(arg, Inst):
+            if isinstance(arg, Variable):
+                is_notable = is_notable or is_stage_bound(arg)
+            elif not isinstance(arg, Inst):
                 types.check_operand(arg, inst.pos)
-        if inst.op is ops.CALL or concerns_stage(inst):
+        if is_notable:
             notable.append(inst)
     return notable
 

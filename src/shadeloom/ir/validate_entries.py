@@ -8,7 +8,7 @@ from shadeloom.diagnostics import Report
 from shadeloom.ir import ops
 from shadeloom.ir.builder import all_constant
 from shadeloom.ir.module import WORKGROUP_STAGES, EntryPoint, Function, Inst, Stage, Variable, default_of
-from shadeloom.ir.op import BY_NAME
+from shadeloom.ir.op import BY_NAME, Op
 from shadeloom.types.core import VOID, Space, Value
 
 _FRAGMENT_OPS: Final = frozenset(
@@ -34,12 +34,15 @@ _STAGE_OPS: Final = {*_FRAGMENT_OPS, *_DERIVATIVE_OPS, *_STAGE_OF_OP, ops.SAMPLE
 _IS_STAGE_OP: Final = [op in _STAGE_OPS for op in BY_NAME.values()]  # by number
 
 
-def concerns_stage(inst: Inst) -> bool:
-    """Whether there may be an entry point that cannot have it."""
-    for arg in inst.args:
-        if isinstance(arg, Variable) and (_is_stage_variable(arg) or arg.space is Space.WORKGROUP):
-            return True
-    return _IS_STAGE_OP[inst.op.number]
+def is_stage_op(op: Op) -> bool:
+    """Whether some entry point cannot use it."""
+    return _IS_STAGE_OP[op.number]
+
+
+def is_stage_bound(variable: Variable) -> bool:
+    """Whether some entry point cannot name it."""
+    space = variable.space
+    return space is Space.INPUT or space is Space.OUTPUT or space is Space.WORKGROUP
 
 
 def check_entry_point(entry: EntryPoint, code: dict[Function, list[Inst]], globals: set[Value], report: Report) -> None:
@@ -96,7 +99,7 @@ def _is_size(value: Value) -> bool:
 
 def _op_problem(inst: Inst, entry: EntryPoint) -> str:
     op = inst.op
-    if not _IS_STAGE_OP[op.number]:
+    if not is_stage_op(op):
         return ""
     if op in _FRAGMENT_OPS and entry.stage is not Stage.FRAG:
         return f"'{op.name}' is only for fragment shaders"

@@ -60,18 +60,25 @@ class TypeChecker:
             self.check(type, pos)
 
     def check_operand(self, value: Value, pos: int) -> None:
-        if is_constant(value) and not (self.trust_numbers and isinstance(value, Constant) and value.numbers):
+        if not (self.trust_numbers and isinstance(value, Constant) and value.numbers) and is_constant(value):
             self.check(value, pos)
 
     def check(self, root: Node, pos: int) -> None:
         if root in self.seen:
             return
-        for node in unseen_dependencies(root, self.seen):
+        for node in self._unseen(root):
             if isinstance(node, Type) and node.depth > _DEEPEST_TYPE:
                 self.report.limit(pos, f"types nest deeper than the limit of {MAX_NESTING}")
             problem = self._problem(node)
             if problem:
                 self.report.error("ir-invalid", pos, problem)
+
+    def _unseen(self, root: Node) -> list[Node]:
+        """It and its needs. Most structs need only numbers and a twin, which saves the walk."""
+        if not isinstance(root, Struct) or not _is_only_numbers(root):
+            return unseen_dependencies(root, self.seen)
+        self.seen.add(root)
+        return [root] if root.plain in self.seen else [*self._unseen(root.plain), root]
 
     def check_items(self, items: Items, pos: int, gaps: int = 0) -> None:
         """`gaps` is how many operands the first item must leave to its instruction."""
@@ -137,6 +144,13 @@ class TypeChecker:
             count, length = (type.rows, type.columns) if type.row_major else (type.columns, type.rows)
             return _repeated(length * unit, type.stride, count, unit)
         return unit * type.components if type.components else None
+
+
+def _is_only_numbers(struct: Struct) -> bool:
+    for field in struct.fields:
+        if not field.type.components or field.decorations.foreign or field.default is not None:
+            return False
+    return not struct.foreign
 
 
 def _items_problem(items: Items, gaps: int) -> str:

@@ -25,7 +25,6 @@ set it is from. Decoding notes both on the instruction, so that its operands can
 from __future__ import annotations
 
 import struct
-import sys
 from typing import TYPE_CHECKING, Final, NoReturn, final
 
 from shadeloom._native import i64
@@ -45,7 +44,6 @@ ERROR_CODE: Final = "damaged-spirv"
 _LITTLE_ENDIAN_MAGIC: Final = b"\x03\x02\x23\x07"
 _BIG_ENDIAN_MAGIC: Final = b"\x07\x23\x02\x03"
 _NO_ID: Final = "0 is not an id"
-_IS_HOST_LITTLE_ENDIAN: Final = sys.byteorder == "little"
 
 
 @final
@@ -72,9 +70,9 @@ class Operand:
 
 @final
 class Instruction:
-    """One instruction, as a view of the module's words. `offset` counts them from the start of the module."""
+    """One instruction, as a view of the module's bytes. `offset` counts words from the start of the module."""
 
-    def __init__(self, row: Row, module_words: list[int], offset: i64, size: i64, pos: i64) -> None:
+    def __init__(self, row: Row, data: bytes, offset: i64, size: i64, pos: i64) -> None:
         self.row = row
         self.opcode = row.number
         self.offset = offset
@@ -85,7 +83,7 @@ class Instruction:
         self.number_type: NumberType | None = None  # of a constant, or of the selector of a switch
         self.set_name = ""  # of an extended instruction
         self.extended: Row | None = None  # its row, if the grammar has one; else its operands are all ids
-        self._module_words = module_words
+        self._data = data
         self._words: list[int] | None = None
         # Room for what the reader makes of the result, so that one search for an id finds it all.
         self.name = ""
@@ -96,18 +94,18 @@ class Instruction:
 
     def word(self, index: i64) -> i64:
         """`index` must be below `size`."""
-        return self._module_words[self.offset + 1 + index]
+        return _word_at(self._data, self.offset + 1 + index)
 
     @property
     def words(self) -> list[int]:
         words = self._words
         if words is None:
-            words = self._words = self._module_words[self.offset + 1 : self.offset + 1 + self.size]
+            words = self._words = [self.word(index) for index in range(self.size)]
         return words
 
     def operands(self) -> list[Operand]:
         operands: list[Operand] = []
-        _Walk(self, operands).take_all(self.row.slots, 0)
+        _take_all(self, self.row.slots, 0, 0, operands)
         return operands
 
 
@@ -143,14 +141,14 @@ class Definitions:
 
 @final
 class FlatModule:
-    """A module's header and instructions. `data` is its words in little-endian order, and `pos` the header's place."""
+    """A module's header and instructions. `data` is in little-endian order, and `pos` is the place of the header."""
 
-    def __init__(self, words: list[int], data: bytes, pos: int) -> None:
-        self.version = words[1]
-        self.generator = words[2]
-        self.bound = words[3]
+    def __init__(self, data: bytes, pos: int) -> None:
+        self.version: int = _word_at(data, 1)
+        self.generator: int = _word_at(data, 2)
+        self.bound: int = _word_at(data, 3)
         self.instructions: list[Instruction] = []
-        self.definitions = Definitions(min(words[3], len(words)))
+        self.definitions = Definitions(min(self.bound, len(data) // 4))
         self.pos = pos
         self._characters = data.decode("latin-1")
 
@@ -172,13 +170,9 @@ def decode(data: bytes, name: str, report: Report) -> FlatModule:
     if not is_spirv(data):
         file.start_part(0, "header")
         report.stop(ERROR_CODE, file.base, "this is not SPIR-V: it does not start with the magic number 0x07230203")
-    is_little_endian = data.startswith(_LITTLE_ENDIAN_MAGIC)
-    if is_little_endian and _IS_HOST_LITTLE_ENDIAN:
-        words: list[int] = memoryview(data[: 4 * count]).cast("I").tolist()
-    else:
-        words = list(struct.unpack_from(f"{'<' if is_little_endian else '>'}{count}I", data))
-    file.name_part = _Parts(words).name_at
-    module = _Decoder(words, report, file, None).decode(data if is_little_endian else pack(words))
+    in_order = pack(list(struct.unpack_from(f">{count}I", data))) if data.startswith(_BIG_ENDIAN_MAGIC) else data
+    file.name_part = _Parts(in_order).name_at
+    module = _Decoder(in_order, report, file, None).decode()
     if len(data) % 4:
         report.stop(ERROR_CODE, file.base + count, f"the size, {len(data)} bytes, is not a whole number of words")
     return module
@@ -186,7 +180,7 @@ def decode(data: bytes, name: str, report: Report) -> FlatModule:
 
 def decode_assembled(words: list[int], file: SourceFile, positions: dict[int, int], report: Report) -> FlatModule:
     """Decode words that were made from a text, given the position in it for the offset of each instruction."""
-    return _Decoder(words, report, file, positions).decode(pack(words))
+    return _Decoder(pack(words), report, file, positions).decode()
 
 
 def check_bound(module: FlatModule, report: Report) -> None:
@@ -208,14 +202,19 @@ def pack(words: list[int]) -> bytes:
     return struct.pack(f"<{len(words)}I", *words)
 
 
+def _word_at(data: bytes, offset: i64) -> i64:
+    at = 4 * offset
+    lowest: i64 = data[at]
+    low: i64 = data[at + 1]
+    high: i64 = data[at + 2]
+    highest: i64 = data[at + 3]
+    return lowest | low << 8 | high << 16 | highest << 24
+
+
 def string_end(words: list[int], start: int) -> int:
     """The index after the string that starts at `start`, or -1 if it does not end."""
-    return _string_end(words, start, len(words))
-
-
-def _string_end(words: list[int], start: i64, limit: i64) -> i64:
-    for index in range(start, limit):
-        word: i64 = words[index]
+    for index in range(start, len(words)):
+        word = words[index]
         if not (word & 0xFF and word & 0xFF00 and word & 0xFF0000 and word >> 24):
             return index + 1
     return -1
@@ -255,8 +254,10 @@ class Context:
         elif row.number == opcodes.TYPE_FLOAT:
             self.number_types[words[0]] = NumberType(words[1], True, True, words[2] if len(words) > 2 else -1)
         elif row.number == opcodes.EXT_INST_IMPORT:
-            name = string_at(words, 1)
-            self.sets[words[0]] = (name, grammar.extended_set(name))
+            self.learn_set(words[0], string_at(words, 1))
+
+    def learn_set(self, id: int, name: str) -> None:
+        self.sets[id] = (name, grammar.extended_set(name))
 
     def literal_type(self, opcode: int, first_word: int) -> NumberType | None:
         """The type of the typed literals in an instruction, if it is one that literals can have."""
@@ -291,121 +292,116 @@ class _MisfitError(Exception):
     """An instruction's words do not fit its row."""
 
 
-@final
-class _Walk:
-    """Divides the words of one instruction among its operands, which it lists if it is given a list."""
+# These divide the words of an instruction among its operands. Each starts at the word `at`, adds what it takes to
+# `operands` if there is such a list, and gives the word after that.
 
-    def __init__(self, inst: Instruction, operands: list[Operand] | None) -> None:
-        self.inst = inst
-        self.at: i64 = 0
-        self.operands = operands
 
-    def take_all(self, slots: list[Slot], first: i64) -> None:
-        self.take_slots(slots, first)
-        if self.at < self.inst.size:
-            raise _MisfitError(f"it is {self.inst.size + 1} words long, but its operands end after {self.at + 1}")
+def _take_all(inst: Instruction, slots: list[Slot], first: i64, at: i64, operands: list[Operand] | None) -> i64:
+    at = _take_slots(inst, slots, first, at, operands)
+    if at < inst.size:
+        raise _MisfitError(f"it is {inst.size + 1} words long, but its operands end after {at + 1}")
+    return at
 
-    def take_slots(self, slots: list[Slot], first: i64) -> None:
-        size = self.inst.size
-        for index in range(first, len(slots)):
-            slot = slots[index]
-            if slot.quantity == grammar.ANY_NUMBER:
-                while self.at < size:
-                    self.take(slot.kind)
-            elif slot.quantity == grammar.ONE or self.at < size:
-                self.take(slot.kind)
 
-    def take(self, kind: Kind) -> None:
-        inst, category, start = self.inst, kind.category, self.at
-        if category == grammar.PAIR:
-            self.take_slots(case_slots() if inst.opcode == opcodes.SWITCH else kind.parts, 0)
-            return
-        if start >= inst.size:
-            raise _MisfitError(f"it ends where an operand ({kind.name}) should be")
-        if category == grammar.STRING:
-            self.at = self.end_of_string(start)
-        elif category == grammar.TYPED_NUMBER:
-            self.at = self.end_of_number(start)
-        else:
-            self.at = start + 1
-        if self.operands is not None:
-            self.operands.append(Operand(kind, start, self.at))
-        if category <= grammar.ID:
-            if inst.word(start) == 0:
-                raise _MisfitError(_NO_ID)
-        elif category >= grammar.EXTENDED_OPCODE:
-            self.take_parameters(kind, inst.word(start))
+def _take_slots(inst: Instruction, slots: list[Slot], first: i64, at: i64, operands: list[Operand] | None) -> i64:
+    for index in range(first, len(slots)):
+        slot = slots[index]
+        if slot.quantity == grammar.ANY_NUMBER:
+            while at < inst.size:
+                at = _take(inst, slot.kind, at, operands)
+        elif slot.quantity == grammar.ONE or at < inst.size:
+            at = _take(inst, slot.kind, at, operands)
+    return at
 
-    def take_parameters(self, kind: Kind, word: i64) -> None:
-        """The operands that this one calls for."""
-        category = kind.category
-        if category == grammar.VALUE_ENUM:
-            self.take_enumerant(kind, word)
-        elif category == grammar.BIT_ENUM:
-            while word:
-                bit = word & -word
-                self.take_enumerant(kind, bit)
-                word -= bit
-        elif category == grammar.EXTENDED_OPCODE:
-            extended = self.inst.extended
-            if extended is not None and self.inst.set_name.startswith("NonSemantic."):
-                self.take_slots(extended.slots, 0)  # later versions of such a set add ids at the end
-            elif extended is not None:
-                self.take_all(extended.slots, 0)
-        else:
-            row = grammar.INSTRUCTIONS.row(word)
-            if row is None or not can_be_spec_op(row):
-                raise _MisfitError(f"{word} is not the opcode of an operation on constants")
-            self.take_slots(spec_op_slots(row), 0)
 
-    def take_enumerant(self, kind: Kind, number: i64) -> None:
-        row = kind.table.row(number)
-        if row is None:
-            shown = hex(number) if kind.category == grammar.BIT_ENUM else str(number)
-            raise _MisfitError(f"{shown} is not a known {kind.name}")
-        if row.slots:
-            self.take_slots(row.slots, 0)
+def _take(inst: Instruction, kind: Kind, at: i64, operands: list[Operand] | None) -> i64:
+    category = kind.category
+    if category == grammar.PAIR:
+        return _take_slots(inst, case_slots() if inst.opcode == opcodes.SWITCH else kind.parts, 0, at, operands)
+    if at >= inst.size:
+        raise _MisfitError(f"it ends where an operand ({kind.name}) should be")
+    end = at + 1
+    if category == grammar.STRING:
+        end = _end_of_string(inst, at)
+    elif category == grammar.TYPED_NUMBER:
+        end = _end_of_number(inst, at)
+    elif category <= grammar.ID and inst.word(at) == 0:
+        raise _MisfitError(_NO_ID)
+    if operands is not None:
+        operands.append(Operand(kind, at, end))
+    return _take_parameters(inst, kind, end, operands) if category >= grammar.EXTENDED_OPCODE else end
 
-    def end_of_string(self, start: i64) -> i64:
-        inst = self.inst
-        first = inst.offset + 1
-        end = _string_end(inst._module_words, first + start, first + inst.size)
-        if end < 0:
-            raise _MisfitError("its string does not end")
-        return end - first
 
-    def end_of_number(self, start: i64) -> i64:
-        inst = self.inst
-        number_type = inst.number_type
-        if number_type is None:
-            wanted = "an integer" if inst.opcode == opcodes.SWITCH else "an integer or floating-point type"
-            raise _MisfitError(f"%{inst.word(0)} is not {wanted} that is defined before it")
-        if start + number_type.word_count > inst.size:
-            raise _MisfitError(f"it ends within a literal of {number_type.width} bits")
-        return start + number_type.word_count
+def _take_parameters(inst: Instruction, kind: Kind, at: i64, operands: list[Operand] | None) -> i64:
+    """The operands that the word before them calls for."""
+    word = inst.word(at - 1)
+    if kind.category == grammar.VALUE_ENUM:
+        return _take_slots(inst, _parameters(kind, word), 0, at, operands)
+    if kind.category == grammar.BIT_ENUM:
+        while word:
+            bit = word & -word
+            at = _take_slots(inst, _parameters(kind, bit), 0, at, operands)
+            word -= bit
+        return at
+    if kind.category == grammar.SPEC_OPCODE:
+        row = grammar.INSTRUCTIONS.row(word)
+        if row is None or not can_be_spec_op(row):
+            raise _MisfitError(f"{word} is not the opcode of an operation on constants")
+        return _take_slots(inst, spec_op_slots(row), 0, at, operands)
+    if inst.extended is None:
+        return at
+    if inst.set_name.startswith("NonSemantic."):  # later versions of such a set add ids at the end
+        return _take_slots(inst, inst.extended.slots, 0, at, operands)
+    return _take_all(inst, inst.extended.slots, 0, at, operands)
+
+
+def _parameters(kind: Kind, number: i64) -> list[Slot]:
+    row = kind.table.row(number)
+    if row is None:
+        shown = hex(number) if kind.category == grammar.BIT_ENUM else str(number)
+        raise _MisfitError(f"{shown} is not a known {kind.name}")
+    return row.slots
+
+
+def _end_of_string(inst: Instruction, start: i64) -> i64:
+    data, first = inst._data, inst.offset + 1
+    for at in range(4 * (first + start), 4 * (first + inst.size)):
+        if data[at] == 0:
+            return (at >> 2) + 1 - first
+    raise _MisfitError("its string does not end")
+
+
+def _end_of_number(inst: Instruction, start: i64) -> i64:
+    number_type = inst.number_type
+    if number_type is None:
+        wanted = "an integer" if inst.opcode == opcodes.SWITCH else "an integer or floating-point type"
+        raise _MisfitError(f"%{inst.word(0)} is not {wanted} that is defined before it")
+    if start + number_type.word_count > inst.size:
+        raise _MisfitError(f"it ends within a literal of {number_type.width} bits")
+    return start + number_type.word_count
 
 
 @final
 class _Parts:
     """Names the parts of a binary module for messages, whose positions are all at the start of one."""
 
-    def __init__(self, words: list[int]) -> None:
-        self.words = words
+    def __init__(self, data: bytes) -> None:
+        self.data = data
 
     def name_at(self, offset: int) -> str:
         if offset < HEADER_WORDS:
             return "header"
-        if offset >= len(self.words):
+        if offset >= len(self.data) // 4:
             return "end of the file"
-        opcode = self.words[offset] & 0xFFFF
+        opcode = _word_at(self.data, offset) & 0xFFFF
         row = grammar.INSTRUCTIONS.row(opcode)
         return f"opcode {opcode}" if row is None else row.name
 
 
 @final
 class _Decoder:
-    def __init__(self, words: list[int], report: Report, file: SourceFile, positions: dict[int, int] | None) -> None:
-        self.words = words
+    def __init__(self, data: bytes, report: Report, file: SourceFile, positions: dict[int, int] | None) -> None:
+        self.data = data
         self.report = report
         self.base: i64 = file.base
         self.positions = positions
@@ -415,31 +411,31 @@ class _Decoder:
     def fail(self, message: str) -> NoReturn:
         self.report.stop(ERROR_CODE, self.pos, message)
 
-    def decode(self, data: bytes) -> FlatModule:
-        words = self.words
-        if len(words) < HEADER_WORDS:
-            self.fail(f"the file ends after {len(words)} of the header's {HEADER_WORDS} words")
-        version = words[1]
+    def decode(self) -> FlatModule:
+        count = len(self.data) // 4
+        if count < HEADER_WORDS:
+            self.fail(f"the file ends after {count} of the header's {HEADER_WORDS} words")
+        module = FlatModule(self.data, self.pos)
+        version = module.version
         if version & 0xFF or not grammar.FIRST_VERSION <= version <= grammar.LATEST_VERSION:
             self.fail(f"{version:#010x} is not a version of SPIR-V from 1.0 to 1.6")
-        module = FlatModule(words, data, self.pos)
         try:
-            self.take_instructions(module.instructions, module.definitions)
+            self.take_instructions(module)
             return module
         except _MisfitError as misfit:
             problem = str(misfit)
         self.fail(problem)
 
-    def take_instructions(self, instructions: list[Instruction], definitions: Definitions) -> None:
-        words, positions = self.words, self.positions
-        end: i64 = len(words)
+    def take_instructions(self, module: FlatModule) -> None:
+        data, positions, instructions = self.data, self.positions, module.instructions
+        end: i64 = len(data) // 4
         offset: i64 = HEADER_WORDS
         while offset < end:
             if positions is None:
                 self.pos = self.base + offset
             elif offset in positions:
                 self.pos = positions[offset]
-            first: i64 = words[offset]
+            first = _word_at(data, offset)
             count = first >> 16
             row = grammar.INSTRUCTIONS.row(first & 0xFFFF)
             if count == 0:
@@ -448,34 +444,35 @@ class _Decoder:
                 self.fail(f"{first & 0xFFFF} is not a known opcode")
             if offset + count > end:
                 self.fail(f"it is {count} words long, but the file ends after {end - offset}")
-            inst = Instruction(row, words, offset, count - 1, self.pos)
-            self.check(inst, definitions)
+            inst = Instruction(row, data, offset, count - 1, self.pos)
+            self.check(inst, module)
             instructions.append(inst)
             offset += count
 
-    def check(self, inst: Instruction, definitions: Definitions) -> None:
+    def check(self, inst: Instruction, module: FlatModule) -> None:
         """Most instructions are only ids and numbers, and need no walk."""
-        words, row, size, first = self.words, inst.row, inst.size, inst.offset + 1
+        data, row, size = self.data, inst.row, inst.size
         id_count = size if size < row.id_words else row.id_words
-        for index in range(first, first + id_count):
-            id: i64 = words[index]
+        for index in range(id_count):
+            id = _word_at(data, inst.offset + 1 + index)
             if id == 0:
                 self.fail(_NO_ID)
+            if index == 0 and row.has_type:
+                inst.type_id = id
+            elif row.has_result and not inst.result_id:
+                inst.result_id = id
         if size < row.least_words or size > row.plain_words:
-            self.find_shape(inst, definitions)
-            walk = _Walk(inst, None)
-            walk.at = id_count if id_count < row.least_words else row.least_words
-            walk.take_all(row.slots, walk.at)
-        if row.has_type:
-            inst.type_id = words[first]
-            inst.result_id = words[first + 1]
-        elif row.has_result:
-            inst.result_id = words[first]
-            opcode = inst.opcode
-            if opcode == opcodes.TYPE_INT or opcode == opcodes.TYPE_FLOAT or opcode == opcodes.EXT_INST_IMPORT:
-                self.context.learn(row, inst.words)
-        if row.has_result and not definitions.add(inst):
+            self.find_shape(inst, module.definitions)
+            checked = id_count if id_count < row.least_words else row.least_words
+            _take_all(inst, row.slots, checked, checked, None)
+        if not row.has_result:
+            return
+        if not module.definitions.add(inst):
             self.fail(f"%{inst.result_id} is defined twice")
+        if inst.opcode == opcodes.TYPE_INT or inst.opcode == opcodes.TYPE_FLOAT:
+            self.context.learn(row, inst.words)
+        elif inst.opcode == opcodes.EXT_INST_IMPORT:
+            self.context.learn_set(inst.result_id, module.string(inst, 1))
 
     def find_shape(self, inst: Instruction, definitions: Definitions) -> None:
         """Note what earlier instructions say about this one."""

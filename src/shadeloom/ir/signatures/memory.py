@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from shadeloom.ir import ops
+from shadeloom.ir.module import Function
 from shadeloom.ir.op import Op
 from shadeloom.ir.signatures.control import check_ordering
 from shadeloom.ir.signatures.operands import Operands, Rule, is_data
@@ -24,6 +25,7 @@ from shadeloom.types.core import (
     Space,
     Struct,
     Type,
+    Value,
     part_count,
     part_type,
     pointer,
@@ -48,6 +50,20 @@ def is_handle(type: Type) -> bool:
     return type.contains_opaque and type.depth == 0 and type is not ATOMIC_UINT
 
 
+def moves_numbers(op: Op, args: list[Value], stated: Type | None) -> bool:
+    """Whether it is a correct load or store of a scalar, vector or matrix. Half of all instructions are."""
+    if op is ops.LOAD and len(args) == 1:
+        address, moved = args[0].type, stated
+    elif op is ops.STORE and len(args) == 2 and stated is VOID and not isinstance(args[1], Function):
+        address, moved = args[0].type, args[1].type
+    else:
+        return False
+    if not isinstance(address, Pointer) or address.pointee.plain is not moved or not address.pointee.components:
+        return False
+    space = address.space
+    return space is not Space.TEXEL if op is ops.LOAD else space is Space.FUNCTION or space not in _UNWRITABLE
+
+
 def _var(use: Operands) -> Type:
     use.count(0)
     type = use.result()
@@ -56,7 +72,7 @@ def _var(use: Operands) -> Type:
     return type
 
 
-def check_load(use: Operands) -> Type:
+def _load(use: Operands) -> Type:
     use.count(1)
     address = use.pointer(0)
     type = address.pointee.plain
@@ -69,8 +85,7 @@ def check_load(use: Operands) -> Type:
 
 def _written_type(use: Operands) -> Type:
     address = use.pointer(0)
-    space = address.space
-    use.require(space is Space.FUNCTION or space not in _UNWRITABLE, "cannot write to the {} space", space)
+    use.require(address.space not in _UNWRITABLE, "cannot write to the {} space", address.space)
     _refuse_many_buffers(use, address)
     return address.pointee.plain
 
@@ -81,7 +96,7 @@ def _refuse_many_buffers(use: Operands, address: Pointer) -> None:
         use.require(not (isinstance(inner, Struct) and inner.is_block), "cannot take a whole array of buffers")
 
 
-def check_store(use: Operands) -> Type:
+def _store(use: Operands) -> Type:
     use.count(2)
     use.exactly(1, _written_type(use))
     return VOID
@@ -154,8 +169,8 @@ def _atomic(use: Operands) -> Type:
 
 RULES: Final[dict[Op, Rule]] = {
     ops.VAR: _var,
-    ops.LOAD: check_load,
-    ops.STORE: check_store,
+    ops.LOAD: _load,
+    ops.STORE: _store,
     ops.STORE_SWIZZLE: _store_swizzle,
     ops.ACCESS: check_access,
     ops.ARRAY_LENGTH: _array_length,

@@ -14,7 +14,7 @@ from shadeloom.ir.op import MATRICES
 from shadeloom.ir.signatures import Mismatch
 from shadeloom.spirv.binary import Instruction
 from shadeloom.spirv.reader.body import Body, integers_like
-from shadeloom.spirv.reader.rules import EITHER, EXTENDED_RULES, Rule
+from shadeloom.spirv.reader.rules import EITHER, EXTENDED_RULES, Rule, find_rule
 from shadeloom.spirv.tables import glsl_std, opcodes
 from shadeloom.types.core import BOOL, I32, VOID, Kind, Struct, Type, Value, with_scalar
 
@@ -124,7 +124,7 @@ def _pair(type: Type) -> Struct:
 def lift_glsl_std(body: Body, inst: Instruction) -> Value | None:
     number = inst.word(3)
     type = body.result_type(inst)
-    rule = EXTENDED_RULES.get(number)
+    rule = find_rule(EXTENDED_RULES, number)
     if rule is not None:
         args = body.values_from(inst, 4)
         if rule.op is ops.REFRACT and args[2].type is not type.scalar and args[2].type.kind is Kind.FLOAT:

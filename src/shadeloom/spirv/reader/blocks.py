@@ -178,17 +178,19 @@ def _find_targets(context: Context, by_label: dict[int, Block], block: Block) ->
 def _in_order(context: Context, by_label: dict[int, Block], first: Block) -> list[Block]:
     """The reverse of the order in which a depth-first walk leaves them."""
     left: list[Block] = []
-    stack: list[tuple[Block, bool]] = [(first, False)]
+    stack: list[Block | None] = [first]  # None stands over a block that is to be left
     while stack:
-        block, is_leaving = stack.pop()
-        if is_leaving:
+        block = stack.pop()
+        if block is None:
+            block = stack.pop()
+            assert block is not None
             left.append(block)
         elif not block.is_reached:
             block.is_reached = True
             _find_targets(context, by_label, block)
-            stack.append((block, True))
-            for target in block.targets:
-                stack.append((target, False))
+            stack.append(block)
+            stack.append(None)
+            stack.extend(block.targets)
     left.reverse()
     for order, block in enumerate(left):
         block.order = order

@@ -10,7 +10,7 @@ from shadeloom.ir.builder import is_constant
 from shadeloom.ir.module import Inst, SpecConstant, SpecOp
 from shadeloom.ir.signatures.operands import is_data
 from shadeloom.spirv import grammar
-from shadeloom.spirv.binary import Instruction
+from shadeloom.spirv.binary import Instruction, pack
 from shadeloom.spirv.reader.body import Body
 from shadeloom.spirv.reader.instructions import lift
 from shadeloom.spirv.tables import opcodes
@@ -123,7 +123,7 @@ class Constants:
         assert row is not None
         if row.group not in _PURE_GROUPS:
             return self._foreign(inst, type)
-        operation = Instruction(row, [row.number, *inst.words[:2], *inst.words[3:]], 0, inst.size - 1, inst.pos)
+        operation = Instruction(row, pack([row.number, *inst.words[:2], *inst.words[3:]]), 0, inst.size - 1, inst.pos)
         operation.type_id = inst.type_id
         operation.result_id = inst.result_id
         operation.notes = inst.notes

@@ -67,7 +67,7 @@ def _entry_point(context: Context, inst: Instruction) -> EntryPoint:
         entry.foreign = (Foreign(EXECUTION_MODEL, [words[0]]),)
     listed: set[int] = set()
     for id in words[string_end(words, 2) :]:
-        if id in listed or id in context.set_aside:
+        if id in listed or (context.set_aside and id in context.set_aside):
             continue
         listed.add(id)
         variable = context.global_value(id)

@@ -17,7 +17,7 @@ from shadeloom.spirv import grammar
 from shadeloom.spirv.binary import Instruction
 from shadeloom.spirv.reader import arithmetic, composites, images, memory
 from shadeloom.spirv.reader.body import Body
-from shadeloom.spirv.reader.rules import CORE_RULES
+from shadeloom.spirv.reader.rules import CORE_RULES, find_rule
 from shadeloom.spirv.reader.types import is_pointer_value
 from shadeloom.spirv.tables import opcodes
 from shadeloom.types.core import HAS_NO_CONSTANTS, VOID, Pointer, Type, Value
@@ -150,7 +150,7 @@ def _dispatch(body: Body, inst: Instruction) -> Value | None:
         return composites.lift_shuffle(body, inst)
     if opcode == opcodes.EXT_INST:
         return _lift_extended(body, inst)
-    rule = CORE_RULES.get(opcode)
+    rule = find_rule(CORE_RULES, opcode)
     if rule is not None:
         return arithmetic.lift_rule(body, rule, body.result_type(inst), body.values_from(inst, 2))
     lifter = _LIFTERS.get(opcode)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from shadeloom._native import i64
 from shadeloom.ir import ops
 from shadeloom.ir.op import Op
 from shadeloom.spirv.tables import glsl_std, opcodes
@@ -24,11 +25,16 @@ class Rule:
         self.alike = max(parameters.count("T"), 1)  # how many operands, from the first on, have one type
 
 
-CORE_RULES: Final[dict[int, Rule]] = {}
-EXTENDED_RULES: Final[dict[int, Rule]] = {}  # of GLSL.std.450
+_OPCODE_COUNT: Final = 256  # none with a rule is higher
+CORE_RULES: Final[list[Rule | None]] = [None] * _OPCODE_COUNT
+EXTENDED_RULES: Final[list[Rule | None]] = [None] * _OPCODE_COUNT  # of GLSL.std.450
 
 
-def _add(rules: dict[int, Rule], kind: Kind, by_opcode: dict[int, Op], negated: bool = False) -> None:
+def find_rule(rules: list[Rule | None], opcode: i64) -> Rule | None:
+    return rules[opcode] if opcode < _OPCODE_COUNT else None
+
+
+def _add(rules: list[Rule | None], kind: Kind, by_opcode: dict[int, Op], negated: bool = False) -> None:
     for opcode, op in by_opcode.items():
         rules[opcode] = Rule(op, kind, negated)
 
