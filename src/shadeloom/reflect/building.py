@@ -8,7 +8,7 @@ from typing import Any, Final
 from shadeloom.ir.interface import Usage
 from shadeloom.ir.module import SpecConstant, Variable, default_of
 from shadeloom.reflect import records
-from shadeloom.reflect.declared import Declared, is_block, is_stage_variable, number_or_none
+from shadeloom.reflect.declared import Declarations, Declared, is_block, is_stage_variable, number_or_none
 from shadeloom.reflect.defaults import initial_value, plain_value
 from shadeloom.reflect.feedback import find_captures
 from shadeloom.reflect.footprints import host_size
@@ -31,7 +31,7 @@ def build_reflection(notes: Notes) -> Reflection:
 class _Builder:
     def __init__(self, notes: Notes) -> None:
         self._notes = notes
-        self._declarations = notes.declarations
+        self._declarations = Declarations(notes)
         self._types = Converter()
         self._nested: dict[tuple[Struct, Type | None, tuple[str, ...]], Members] = {}
         self._groups: dict[str, list[Item]] = {group: [] for group in records.GROUPS}

@@ -1,4 +1,4 @@
-"""What a module declared, noted before a writer's passes change it."""
+"""What follows from a module's declarations: who uses each variable, its name, and what was made in its place."""
 
 from __future__ import annotations
 
@@ -6,12 +6,14 @@ from collections.abc import Iterable
 from typing import Final, final
 
 from shadeloom.ir.dependencies import Node, unseen_dependencies
-from shadeloom.ir.interface import WHOLE, Interface, Usage
+from shadeloom.ir.interface import WHOLE, Usage
 from shadeloom.ir.module import SpecConstant, Stage, Variable
+from shadeloom.reflect.notes import Notes, Snapshot
 from shadeloom.types.core import Space, without_arrays
 from shadeloom.types.decorations import UNSET
 
 _BLOCK_SPACES: Final = (Space.UNIFORM, Space.STORAGE, Space.PUSH_CONSTANT, Space.SHADER_RECORD)
+_STAGE_SPACES: Final = (Space.INPUT, Space.OUTPUT)
 _PIPELINE: Final = ("vert", "tesc", "tese", "geom", "task", "mesh", "frag")
 STAGE_ORDER: Final = (*_PIPELINE, *(str(stage) for stage in Stage if stage not in _PIPELINE))
 
@@ -21,7 +23,7 @@ def is_block(variable: Variable) -> bool:
 
 
 def is_stage_variable(variable: Variable) -> bool:
-    return variable.space in (Space.INPUT, Space.OUTPUT)
+    return variable.space in _STAGE_SPACES
 
 
 def number_or_none(value: int) -> int | None:
@@ -36,14 +38,14 @@ def in_pipeline_order(stages: Iterable[str]) -> tuple[str, ...]:
 class Declared:
     """A variable as it was. `users` has the stage of each entry point that uses it, and the members that this uses."""
 
-    def __init__(self, variable: Variable, users: list[tuple[str, set[int]]]) -> None:
-        self.name = variable.name
-        self.source_name = variable.name
-        self.space = variable.space
-        self.type = variable.declared or variable.pointee
-        self.element = without_arrays(self.type)
-        self.decorations = variable.decorations.copy()
-        self.initializer = variable.initializer
+    def __init__(self, snapshot: Snapshot, users: list[tuple[str, set[int]]]) -> None:
+        self.name = snapshot.name
+        self.source_name = snapshot.name
+        self.space = snapshot.space
+        self.type = snapshot.type
+        self.element = without_arrays(snapshot.type)
+        self.decorations = snapshot.decorations
+        self.initializer = snapshot.initializer
         self._users = users
 
     def stages(self, member: int = WHOLE) -> tuple[str, ...]:
@@ -54,26 +56,28 @@ class Declared:
 
 @final
 class Declarations:
-    def __init__(self, interface: Interface) -> None:
-        self.usages = interface.usages
-        self.spec_constants = interface.spec_constants
+    def __init__(self, notes: Notes) -> None:
+        self.usages = notes.interface.usages
+        self.spec_constants = notes.interface.spec_constants
         users: dict[Variable, list[tuple[str, set[int]]]] = {}
         for usage in self.usages:
             for variable, members in usage.members.items():
                 users.setdefault(variable, []).append((usage.stage, members))
-        self.variables = {variable: Declared(variable, users.get(variable, [])) for variable in interface.variables}
+        self.variables: dict[Variable, Declared] = {}
         self._by_pos: dict[tuple[int, bool], list[Declared]] = {}
         self._by_name: dict[tuple[int, bool, str], Declared] = {}
-        for variable, declared in self.variables.items():
-            self._by_pos.setdefault((variable.pos, is_stage_variable(variable)), []).append(declared)
-            self._by_name.setdefault((variable.pos, is_stage_variable(variable), declared.name), declared)
+        for snapshot in notes.snapshots:
+            declared = self.variables[snapshot.variable] = Declared(snapshot, users.get(snapshot.variable, []))
+            is_stage = snapshot.space in _STAGE_SPACES
+            self._by_pos.setdefault((snapshot.pos, is_stage), []).append(declared)
+            self._by_name.setdefault((snapshot.pos, is_stage, snapshot.name), declared)
         self._name_blocks()
 
     def _name_blocks(self) -> None:
         """A block goes by its type's name, unless that says nothing: SPIR-V can give several blocks one type."""
         by_name: dict[str, list[Declared]] = {}
-        for variable, declared in self.variables.items():
-            if is_block(variable):
+        for declared in self.variables.values():
+            if declared.space in _BLOCK_SPACES:
                 by_name.setdefault(declared.element.name, []).append(declared)
         for name, blocks in by_name.items():
             for block in blocks:
@@ -94,7 +98,7 @@ class Declarations:
         if found is not None and not is_stage_variable(variable):
             return found
         stages = found.stages() if found else [usage.stage for usage in self.usages]
-        return Declared(variable, [(stage, {WHOLE}) for stage in stages])
+        return Declared(Snapshot(variable), [(stage, {WHOLE}) for stage in stages])
 
     def _named_like(self, variable: Variable) -> Declared | None:
         for length in range(len(variable.name), 0, -1):

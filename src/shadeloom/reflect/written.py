@@ -26,7 +26,6 @@ from typing import TYPE_CHECKING, final
 
 from shadeloom.ir.interface import Interface
 from shadeloom.ir.module import Module, Variable
-from shadeloom.reflect.declared import Declarations
 from shadeloom.reflect.notes import Notes
 from shadeloom.reflect.notes import Slot as Slot
 from shadeloom.types.core import Field, Struct, Type, Value, without_arrays
@@ -34,6 +33,7 @@ from shadeloom.types.decorations import UNSET
 
 if TYPE_CHECKING:
     from shadeloom.passes import stage_io
+    from shadeloom.reflect.declared import Declarations
     from shadeloom.reflect.records import Reflection
 
 FieldName = Callable[[Struct, int], str]
@@ -59,12 +59,18 @@ class Reflector:
     def __init__(self, module: Module | Interface, dropped: Mapping[Variable, Value | None] | None = None) -> None:
         """`dropped` has the initial values that a pass may have taken off uniforms, since the target has none."""
         self._module = module
-        self._notes = Notes(Declarations(module if isinstance(module, Interface) else Interface(module)))
-        for variable, declared in self._notes.declarations.variables.items():
-            declared.initializer = declared.initializer or (dropped or {}).get(variable)
+        self._notes = Notes(module if isinstance(module, Interface) else Interface(module))
+        self._declarations: Declarations | None = None
+        if dropped:
+            for snapshot in self._notes.snapshots:
+                snapshot.initializer = snapshot.initializer or dropped.get(snapshot.variable)
 
     def source_name(self, variable: Variable) -> str:
-        return self._notes.declarations.origin(variable).source_name
+        if self._declarations is None:
+            from shadeloom.reflect import declared
+
+            self._declarations = declared.Declarations(self._notes)
+        return self._declarations.origin(variable).source_name
 
     def add(
         self, variable: Variable, name: str, slot: Slot | None = None, *, field_name: FieldName | None = None
@@ -84,7 +90,7 @@ class Reflector:
         """`name_of` gives the names in the code of constants and of the entry function, if they may have changed."""
         notes = self._notes
         if name_of and isinstance(self._module, Module):
-            notes.constant_names = {constant: name_of(constant) for constant in notes.declarations.spec_constants}
+            notes.constant_names = {constant: name_of(constant) for constant in notes.interface.spec_constants}
             notes.entry_name = name_of(self._module.entry_points[0].function)
         return notes
 
