@@ -147,6 +147,10 @@ def _operand_mask(code: Code, inst: Inst) -> int:
     if options & ops.WITH_OFFSET:
         offset = inst.args[-2 if options & (ops.WITH_SAMPLE | ops.WITH_MIN_LOD) else -1]
         mask |= enums.IMAGE_OPERANDS_OFFSET if default_of(offset) is None else enums.IMAGE_OPERANDS_CONST_OFFSET
+    if mask & enums.IMAGE_OPERANDS_OFFSET and inst.op is not ops.GATHER and code.binary.vulkan:
+        message = "an offset that is not constant needs a device with the feature 'maintenance8'"
+        warning = code.binary.report.warning("device-feature", inst.pos, message)
+        warning.hint("spirv-val takes it only with --allow-offset-texture-operand")
     if mask & (enums.IMAGE_OPERANDS_OFFSET | enums.IMAGE_OPERANDS_CONST_OFFSETS):
         code.binary.require(capabilities.IMAGE_GATHER_EXTENDED)
     if options & ops.WITH_MIN_LOD:

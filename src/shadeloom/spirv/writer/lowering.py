@@ -10,7 +10,7 @@ from typing import Final, final
 
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder, pointee_of
-from shadeloom.ir.module import CLASSIC_STAGES, Function, Inst, Module, Region
+from shadeloom.ir.module import CLASSIC_STAGES, Function, Inst, Module, Region, Stage
 from shadeloom.ir.op import BY_NAME, Op
 from shadeloom.passes.matrices import COMPONENTWISE_OPS, split_columns
 from shadeloom.passes.recast import Recasts
@@ -32,6 +32,7 @@ _ALWAYS: Final = 6
 _IN_A_FEATURE: Final = 7
 _ON_NEW_SCOPES: Final = 8
 
+_PATCH_BARRIER: Final = (ops.SCOPE_WORKGROUP, ops.SCOPE_INVOCATION, 0)
 _SCALAR_OPS: Final = (ops.DOT, ops.ANY, ops.ALL, ops.EXTRACT_DYNAMIC)
 
 
@@ -62,7 +63,7 @@ _FEATURE_FLAGS: Final = PER_PRIMITIVE | UNINTERPOLATED | MEMORY_MODEL_FLAGS | IN
 
 def lower(module: Module, binary: Binary) -> None:
     """This also settles the version of `binary`."""
-    survey = _Survey()
+    survey = _Survey(module.entry_points[0].stage if module.entry_points else Stage.COMP)
     functions: list[Function] = []
     for function in module.functions:
         survey.needs_rules = False
@@ -105,18 +106,26 @@ def _declares_features(module: Module) -> bool:
     return len(module.foreign) > 0
 
 
-def _has_new_scope(inst: Inst) -> bool:
-    """A rough test, which takes no heed of which literals are scopes."""
-    for literal in inst.literals:
-        is_new_scope = literal == ops.SCOPE_SUBGROUP or ops.SCOPE_INVOCATION < literal <= ops.SCOPE_SHADER_CALL
-        if is_new_scope or literal & ops.MEMORY_MODEL_SEMANTICS:
+def _has_new_scope(inst: Inst, stage: Stage) -> bool:
+    """Whether a barrier or an atomic says more than one of plain GLSL can in this stage."""
+    literals = inst.literals
+    if not literals or (stage is Stage.TESC and literals == _PATCH_BARRIER):
+        return False
+    scope = literals[0]
+    if inst.op is ops.CONTROL_BARRIER:
+        if stage is not Stage.COMP or scope != ops.SCOPE_WORKGROUP:
             return True
-    return False
+        scope = literals[1]
+    elif literals[1] != literals[-1]:
+        return True
+    is_plain = scope == ops.SCOPE_DEVICE or (scope == ops.SCOPE_WORKGROUP and stage is Stage.COMP)
+    return not is_plain or literals[-1] & ops.MEMORY_MODEL_SEMANTICS != 0
 
 
 @final
 class _Survey:
-    def __init__(self) -> None:
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
         self.needs_rules = False
         self.has_far_exit = False
         self.has_features = False
@@ -132,7 +141,7 @@ class _Survey:
                 if inst.target is not (breakable if inst.op is ops.BREAK else loop):
                     self.has_far_exit = True
             elif condition >= _IN_A_FEATURE:
-                if condition == _IN_A_FEATURE or _has_new_scope(inst):
+                if condition == _IN_A_FEATURE or _has_new_scope(inst, self.stage):
                     self.has_features = True
             elif _holds(condition, inst):
                 self.needs_rules = True

@@ -15,7 +15,7 @@ from shadeloom.spirv.writer.built_ins import declare_built_in
 from shadeloom.spirv.writer.code import Code
 from shadeloom.spirv.writer.descriptors import is_nonuniform, mark_nonuniform, require_indexing
 from shadeloom.spirv.writer.spellings import Spelling
-from shadeloom.types.constants import Constant
+from shadeloom.types.constants import Constant, uint_constant
 from shadeloom.types.core import (
     HAS_OPAQUE,
     HAS_STRUCT,
@@ -68,6 +68,10 @@ def write_access(code: Code, inst: Inst) -> int:
     args = inst.args
     base = args[0].type
     assert isinstance(base, Pointer)
+    for position in range(1, len(args)):
+        index = args[position]
+        if isinstance(index, Constant) and index.integer < 0:  # invalid even where it never runs, unless unsigned
+            args[position] = uint_constant(index.integer & 0xFFFFFFFF)
     if base.space is Space.INPUT or base.space is Space.OUTPUT:
         _use_members_on_path(code, base.pointee, args)
     elif base.space is not Space.FUNCTION:
