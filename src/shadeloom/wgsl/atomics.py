@@ -170,9 +170,10 @@ class _Atomics:
         return self._types[type, paths]
 
     def _holder(self, type: Type, paths: frozenset[_Path]) -> Type:
+        beyond = _by_first_step(paths, len(type.fields) if isinstance(type, Struct) else 1)
         if isinstance(type, Struct):
             fields = [
-                Field(old.name, self.retyped(old.type, _beyond(paths, index)), old.offset, old.decorations, old.default)
+                Field(old.name, self.retyped(old.type, beyond[index]), old.offset, old.decorations, old.default)
                 for index, old in enumerate(type.fields)
             ]
             if type.plain is type:
@@ -181,7 +182,7 @@ class _Atomics:
             return Struct(type.name, fields, type.is_block, Struct(type.name, plain, type.is_block))
         if type.is_scalar:
             return ATOMIC_I32 if type is I32 else ATOMIC_U32
-        element = self.retyped(part_type(type, 0), _beyond(paths, 0))
+        element = self.retyped(part_type(type, 0), beyond[0])
         if isinstance(type, Array):
             return type.with_element(element, type.stride)
         return array(element, type.rows, element.bit_size // 8)
@@ -254,8 +255,13 @@ class _Atomics:
                 self._write(builder, builder.member(address, part), builder.extract(value, part))
 
 
-def _beyond(paths: frozenset[_Path], step: int) -> frozenset[_Path]:
-    return frozenset([path[1:] for path in paths if path[0] == step])
+def _by_first_step(paths: frozenset[_Path], count: int) -> list[frozenset[_Path]]:
+    """For each of `count` steps, the rest of the paths that start with it."""
+    rests: list[list[_Path]] = [[] for _ in range(count)]
+    for path in paths:
+        if path:
+            rests[path[0]].append(path[1:])
+    return [frozenset(each) for each in rests]
 
 
 def _takes_loop(type: Array) -> bool:

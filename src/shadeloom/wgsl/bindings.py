@@ -82,7 +82,8 @@ def _sampler_binding(texture: Variable) -> int:
 @final
 class _Numbers:
     def __init__(self, variables: list[Variable]) -> None:
-        self._taken = {(variable.decorations.set, variable.decorations.binding) for variable in variables}
+        # For each group and binding that is taken, a later binding up to which all are.
+        self._taken = {(own.set, own.binding): own.binding + 1 for own in [each.decorations for each in variables]}
 
     def assign(self, variable: Variable, binding: int) -> None:
         group = variable.decorations.set = max(variable.decorations.set, 0)
@@ -93,10 +94,21 @@ class _Numbers:
 
     def take(self, group: int, first: int, count: int) -> int:
         """The start of the first free run from `first` on."""
+        first = self._next_free(group, first)
         while not self.are_free(group, first, count):
-            first += 1
-        self._taken.update((group, binding) for binding in range(first, first + count))
+            first = self._next_free(group, first + 1)
+        for binding in range(first, first + count):
+            self._taken[group, binding] = first + count
         return first
+
+    def _next_free(self, group: int, binding: int) -> int:
+        passed: list[int] = []
+        while (group, binding) in self._taken:
+            passed.append(binding)
+            binding = self._taken[group, binding]
+        for each in passed:
+            self._taken[group, each] = binding
+        return binding
 
 
 def _aliases(module: Module, bound: list[Variable], report: Report) -> list[tuple[Variable, Variable]]:

@@ -165,7 +165,14 @@ def _compute_in(region: Region, outer: dict[Value, Value]) -> None:
 
 
 def _uncomputed(args: list[Value], known: dict[Value, Value]) -> list[SpecOp]:
-    seen: set[Node] = set()
-    roots = [arg for arg in args if isinstance(arg, SpecOp) and arg not in known]
-    nodes = [node for root in roots for node in unseen_dependencies(root, seen)]
-    return [node for node in nodes if isinstance(node, SpecOp) and node not in known]
+    """Each after those that it needs."""
+    ordered: dict[SpecOp, None] = {}
+    stack = [(arg, False) for arg in reversed(args) if isinstance(arg, SpecOp)]
+    while stack:
+        value, is_ready = stack.pop()
+        if is_ready:
+            ordered[value] = None
+        elif value not in known and value not in ordered:
+            stack.append((value, True))
+            stack.extend([(arg, False) for arg in reversed(value.args) if isinstance(arg, SpecOp)])
+    return list(ordered)

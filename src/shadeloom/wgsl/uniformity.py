@@ -108,11 +108,35 @@ class _Node:
 
 @final
 class _State:
-    """A point in a function, and what each local variable and pointer parameter holds there."""
+    """A point in a function, and what each local variable and pointer parameter holds there.
 
-    def __init__(self, point: _Node, locals: dict[Value, _Node]) -> None:
+    `locals` has only those that were set since `outer`, the state before the construct that the point is in.
+    """
+
+    def __init__(self, point: _Node, locals: dict[Value, _Node], outer: _State | None) -> None:
         self.point = point
         self.locals = locals
+        self.outer = outer
+
+    def find(self, variable: Value) -> _Node | None:
+        state: _State | None = self
+        while state is not None and variable not in state.locals:
+            state = state.outer
+        return None if state is None else state.locals[variable]
+
+    def held(self, variable: Value) -> _Node:
+        node = self.find(variable)
+        assert node is not None
+        return node
+
+    def since(self, outer: _State) -> _State:
+        """The same, for a construct further out."""
+        locals: dict[Value, _Node] = {}
+        state: _State | None = self
+        while state is not None and state is not outer:
+            locals = state.locals | locals
+            state = state.outer
+        return _State(self.point, locals, outer)
 
 
 @final
@@ -126,10 +150,11 @@ class _Graph:
         self._breaks: dict[Inst, list[_State]] = {}
         self._continues: dict[Inst, list[_State]] = {}
         self._open: list[Inst] = []  # the constructs around the instruction at hand
+        self._before: dict[Inst, _State] = {}  # the state before each of those
         self._escaped: set[Inst] = set()  # those that something leaves for a place beyond their end
         for function in module.functions:
             self._function = function
-            state = _State(self._entries[function], {each: self.node_of(each) for each in function.parameters})
+            state = _State(self._entries[function], {each: self.node_of(each) for each in function.parameters}, None)
             self._note_return(self._walk(function.body, state), [])
 
     def branches_before_barriers(self) -> dict[Inst, _Node]:
@@ -180,16 +205,22 @@ class _Graph:
         point = self._point([state.point])
         point.branch = branch
         self.node_of(branch.args[0]).dependents.append(point)
-        return _State(point, dict(state.locals))
+        return _State(point, dict(state.locals), state.outer)
 
     def _joined(self, states: list[_State]) -> _State | None:
         if len(states) < 2:
             return states[0] if states else None
+        arrived: dict[Value, list[_Node]] = {}
+        for state in states:
+            for variable, node in state.locals.items():
+                arrived.setdefault(variable, []).append(node)
+        outer = states[0].outer
         locals: dict[Value, _Node] = {}
-        for variable in states[0].locals:
-            held = list(dict.fromkeys([state.locals[variable] for state in states if variable in state.locals]))
+        for variable, nodes in arrived.items():
+            earlier = outer.find(variable) if outer is not None and len(nodes) < len(states) else None
+            held = list(dict.fromkeys(nodes if earlier is None else [*nodes, earlier]))
             locals[variable] = held[0] if len(held) == 1 else self._new(held)
-        return _State(self._point([state.point for state in states]), locals)
+        return _State(self._point([state.point for state in states]), locals, outer)
 
     # Control flow. A state of None means that nothing gets there.
 
@@ -205,9 +236,10 @@ class _Graph:
                 self._step(inst, state)
         return state
 
-    def _construct(self, inst: Inst, state: _State) -> _State | None:
+    def _construct(self, inst: Inst, before: _State) -> _State | None:
         """Invocations meet again after a construct, unless some of them can leave it for somewhere else."""
-        before = state.point
+        self._before[inst] = before
+        state = _State(before.point, {}, before)
         self._open.append(inst)
         ends = self._breaks[inst] = []
         if inst.op is ops.LOOP:
@@ -220,9 +252,12 @@ class _Graph:
             self._switch(inst, state)
         self._open.pop()
         after = self._joined(self._breaks.pop(inst))
-        if after is not None and inst not in self._escaped:
-            after.point = before
-        return after
+        if after is None:
+            return None
+        before.locals.update(after.locals)
+        if inst in self._escaped:
+            before.point = after.point
+        return before
 
     def _switch(self, inst: Inst, state: _State) -> None:
         fallen: _State | None = None
@@ -233,10 +268,11 @@ class _Graph:
 
     def _loop(self, inst: Inst, state: _State) -> None:
         head = self._point([state.point])
-        held = {variable: self._new([node]) for variable, node in state.locals.items()}
+        starts = {variable: state.find(variable) for variable in _written_in(inst)}
+        held = {variable: self._new([node]) for variable, node in starts.items() if node is not None}
         test, body, continuing = inst.regions
         self._continues[inst] = []
-        end = self._walk(body, self._walk(test, _State(head, dict(held))))
+        end = self._walk(body, self._walk(test, _State(head, dict(held), state.outer)))
         end = self._walk(continuing, self._joined(_reached([end]) + self._continues.pop(inst)))
         if end is not None:
             head.earlier.append(end.point)
@@ -258,13 +294,14 @@ class _Graph:
         if inst.target is None:
             self._note_return(state, inst.args)
         else:
-            (self._breaks if inst.op is ops.BREAK else self._continues)[inst.target].append(state)
+            exits = self._breaks if inst.op is ops.BREAK else self._continues
+            exits[inst.target].append(state.since(self._before[inst.target]))
         return None
 
     def _note_return(self, state: _State | None, results: list[Value]) -> None:
         if state is not None:
             pointers = [each for each in self._function.parameters if is_local_pointer(each)]
-            inputs = [state.point, *map(self.node_of, results), *[state.locals[each] for each in pointers]]
+            inputs = [state.point, *map(self.node_of, results), *[state.held(each) for each in pointers]]
             self._new(inputs).dependents.append(self.node_of(self._function))
 
     # Data.
@@ -289,7 +326,7 @@ class _Graph:
     def _loaded(self, address: Value, state: _State) -> _Node:
         root = root_of(address)
         if is_local_pointer(root):
-            return self._new([self.node_of(address), state.locals[root]])
+            return self._new([self.node_of(address), state.held(root)])
         assert isinstance(root.type, Pointer)
         is_fixed = root.type.space in READ_ONLY_SPACES or root in self._read_only
         return self._new([self.node_of(address)], UNIFORM if is_fixed else HIDDEN)
@@ -297,7 +334,7 @@ class _Graph:
     def _store(self, address: Value, stored: _Node, state: _State, *, is_whole: bool) -> None:
         root = root_of(address)
         if is_local_pointer(root):
-            state.locals[root] = stored if is_whole and root is address else self._new([stored, state.locals[root]])
+            state.locals[root] = stored if is_whole and root is address else self._new([stored, state.held(root)])
         elif isinstance(root, Variable) and root.space is Space.PRIVATE:
             stored.globals.append(self.node_of(root))
 
@@ -315,6 +352,13 @@ class _Graph:
         for arg in args:
             if isinstance(arg.type, Pointer):
                 self._store(arg, outcome, state, is_whole=False)
+
+
+def _written_in(loop: Inst) -> list[Value]:
+    """The local variables that it may change."""
+    code = [inst for region in loop.regions for inst in instructions(region)]
+    writers = [inst for inst in code if inst.op is not ops.LOAD and inst.op is not ops.ACCESS]
+    return [root_of(arg) for inst in writers for arg in inst.args if is_local_pointer(arg)]
 
 
 def _reached(states: list[_State | None]) -> list[_State]:

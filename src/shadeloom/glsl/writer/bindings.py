@@ -13,6 +13,7 @@ from shadeloom.glsl.features import gate
 from shadeloom.glsl.writer.target import Target
 from shadeloom.ir.module import Module, Variable
 from shadeloom.passes.resources.numbers import Numbers, name_of
+from shadeloom.passes.resources.spans import Spans
 from shadeloom.types.core import Kind, Space, flat_length, without_arrays
 from shadeloom.types.decorations import UNSET
 
@@ -66,16 +67,15 @@ def _renumber(variables: list[Variable], report: Report) -> list[tuple[Variable,
     """Those that shared a set and a binding still share one."""
     numbers = Numbers(report)
     places: dict[tuple[int, int], int] = {}
-    taken: list[range] = []
+    taken = Spans()
     moving: list[Variable] = []
     moved: list[tuple[Variable, str]] = []
     for variable in sorted(variables, key=_place):
         first = variable.decorations.binding
-        wanted = range(first, first + _count(variable))
-        is_free = first != UNSET and not any(each.start < wanted.stop and first < each.stop for each in taken)
-        if is_free and (variable.space is not Space.LOOSE or wanted.stop <= _TEXTURE_UNITS):
-            numbers.reserve(first, len(wanted))
-            taken.append(wanted)
+        end = first + _count(variable)
+        fits = first != UNSET and (variable.space is not Space.LOOSE or end <= _TEXTURE_UNITS)
+        if fits and taken.claim(first, end):
+            numbers.reserve(first, end - first)
             places[_place(variable)] = first
         else:
             moving.append(variable)

@@ -6,6 +6,7 @@ the linker chose are left out if stating them would take an extension.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import Final
@@ -36,6 +37,7 @@ _INNER_LOCATIONS: Final = gate("410 310es")
 _BLOCK_LOCATIONS: Final = gate("440 310es")
 _CAPTURES: Final = gate("440")
 _SIDES: Final = (Space.INPUT, Space.OUTPUT)
+_UNSHARED_SPACES: Final = (Space.PRIVATE, Space.WORKGROUP)
 
 
 def fit_to_opengl(modules: list[Module], linked: Linked, report: Report, dialect: str, version: int) -> None:
@@ -50,9 +52,10 @@ def fit_to_opengl(modules: list[Module], linked: Linked, report: Report, dialect
             leave_capture_to_host(module)
     for producer, consumer in pairwise(modules):
         outputs = {place_of(output, producer): output for output in varyings(producer, Space.OUTPUT)}
+        names = _Names(producer, consumer)
         for input in varyings(consumer, Space.INPUT):
             if (output := outputs.get(place_of(input, consumer))) is not None:
-                _share_name(output, input, (producer, consumer), target)
+                names.share(output, input, target)
                 _share_invariance(output, input, target)
                 _suit_drivers(output, input, target, linked.separable)
     everything = [each for module in modules for each in module.entry_points[0].interface]
@@ -133,22 +136,33 @@ def _bind(modules: list[Module], others: Module, report: Report, *, is_stated: b
         variable.decorations.binding = UNSET
 
 
-def _share_name(output: Variable, input: Variable, modules: tuple[Module, Module], target: Target) -> None:
-    """Matched blocks have one block name already, and GLSL itself declares the fixed-function varyings."""
-    if block_of(input) is not None or (is_fixed_function(input) and not target.es):
-        return
-    others = [each for module in modules for each in module.variables if each is not output and each is not input]
-    taken = {identifier(each.name) for each in others if each.space not in (Space.PRIVATE, Space.WORKGROUP)}
-    free = [name for name in (output.name, input.name) if name and identifier(name) not in taken]
-    location, component = input.decorations.location, max(input.decorations.component, 0)
-    made_up = f"{modules[0].entry_points[0].stage}_output{location}" + (f"_{component}" if component else "")
-    if output.name != input.name or _has_namesake(output, modules[0]) or _has_namesake(input, modules[1]):
-        output.name = input.name = free[0] if free else made_up
+class _Names:
+    """Counts the variables that have each name, on both sides of a boundary."""
 
+    def __init__(self, producer: Module, consumer: Module) -> None:
+        self._stage = producer.entry_points[0].stage
+        self._sending = Counter(each.name for each in producer.entry_points[0].interface)
+        self._receiving = Counter(each.name for each in consumer.entry_points[0].interface)
+        everything = [*producer.variables, *consumer.variables]
+        self._taken = Counter(identifier(each.name) for each in everything if each.space not in _UNSHARED_SPACES)
 
-def _has_namesake(variable: Variable, module: Module) -> bool:
-    interface = module.entry_points[0].interface
-    return not variable.name or any(each.name == variable.name and each is not variable for each in interface)
+    def share(self, output: Variable, input: Variable, target: Target) -> None:
+        """Matched blocks have one block name already, and GLSL itself declares the fixed-function varyings."""
+        if block_of(input) is not None or (is_fixed_function(input) and not target.es):
+            return
+        self._count(output, input, -1)
+        name = output.name
+        if name != input.name or not name or self._sending[name] or self._receiving[name]:
+            free = [each for each in (name, input.name) if each and not self._taken[identifier(each)]]
+            location, component = input.decorations.location, max(input.decorations.component, 0)
+            made_up = f"{self._stage}_output{location}" + (f"_{component}" if component else "")
+            output.name = input.name = free[0] if free else made_up
+        self._count(output, input, 1)
+
+    def _count(self, output: Variable, input: Variable, change: int) -> None:
+        for variable, side in ((output, self._sending), (input, self._receiving)):
+            side[variable.name] += change
+            self._taken[identifier(variable.name)] += change
 
 
 def _suit_drivers(output: Variable, input: Variable, target: Target, separable: bool) -> None:
