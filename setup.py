@@ -34,11 +34,11 @@ COLD_MODULES = """
     diagnostics/{characters,cursor,disk,errors,message,render,saving,spelling}.py
     types/{encoded_floats.py,leases.py,public/*}
     ir/{features.py,parser.py,printer.py,signatures/extended.py,text/*}
-    passes/{combine_samplers,conventions,elements,padding,projection,raw_buffers,resource_arrays}.py
+    passes/{by_parts,combine_samplers,conventions,elements,resource_arrays}.py
     passes/{specialize*,strip,substitute,switch_ifs,zero_variables}.py
-    passes/{link/*,optimize/algebra_table.py,optimize/statistics.py,polyfills/*,stage_io/bundles.py,stage_io/hooks.py,stage_io/values.py}
+    passes/{link/*,optimize/algebra_table.py,optimize/statistics.py,polyfills/*,stage_io/bundles.py}
     glsl/{builtins/*_table.py,extended/*,shadertoy.py,writer/*}
-    spirv/{extended/*,public/*,strip.py,tables/*,text/*}
+    spirv/{extended/*,public/*,reader/api_rules.py,strip.py,tables/*,text/*}
     d3d9/{disassembler.py,effects/*}
 """
 # Compiled, whatever the above say.
@@ -46,13 +46,15 @@ HOT_MODULES = """
     api/{compiling,entry_points,formats,glsl,inputs,interpreter,pipeline,spirv,stages}.py
     passes/link/edges.py
     reflect/{building,declared,document,notes,written}.py
-    glsl/writer/{aggregates,arithmetic,bindings,blocks,calls,checks,code,definitions,lowering,naming,shader}.py
-    glsl/writer/{precision,stage_variables,target,variables}.py
-    hlsl/{buffers,built_ins,declarations,flow,fxc,literals,printer,refusals,rules,semantics}.py
-    hlsl/{type_names,words,writer}.py
-    msl/{arrays,declarations,gaps,printer,ranges,refusals,reserved,slots,textures}.py
-    msl/{type_names,usage,writer}.py
-    wgsl/{barriers,buffers,constant_hazards,declarations,flow,limits,printer,refusals,resources,writer}.py
+    passes/polyfills/{apply,terms}.py
+    glsl/writer/{aggregates,arithmetic,bindings,blocks,builtin_variables,calls,checks,code,definitions,lookups}.py
+    glsl/writer/{lowering,modes,naming,precision,shader,stage_accesses,stage_variables,target,variables,versions}.py
+    hlsl/{arithmetic,atomics,buffers,built_ins,byte_buffers,declarations,flow,fxc,heads,interface,literals,models}.py
+    hlsl/{packing,printer,refusals,registers,rules,semantics,textures,type_names,words,writer}.py
+    msl/{arithmetic,arrays,buffers,declarations,endings,gaps,overflow,printer,ranges,refusals,reserved,slots}.py
+    msl/{spec_ops,stages,textures,type_names,usage,versions,writer}.py
+    wgsl/{barriers,buffers,constant_hazards,declarations,flow,interface,limits,printer,refusals,resources,writer}.py
+    spirv/tables/search.py
     sdl/dialect.py
 """
 

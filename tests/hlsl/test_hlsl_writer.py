@@ -15,7 +15,7 @@ import pytest
 import shadeloom
 from shadeloom.hlsl.arithmetic import SPELLINGS
 from shadeloom.hlsl.refusals import FOREIGN_OPS
-from shadeloom.hlsl.words import is_reserved, listed_words
+from shadeloom.hlsl.words import LISTED_WORDS, is_reserved
 from shadeloom.ir.op import BY_NAME
 from shadeloom.passes.polyfills import POLYFILLS
 from shadeloom.passes.raw_buffers import ATOMIC_OPS
@@ -94,7 +94,7 @@ def test_every_function_that_is_spelled_is_reserved():
 
 
 def test_reserved_words_are_renamed(dxc):
-    words = [*sorted(listed_words()), "PASS", "Texture2D", "half3x2", "min16uint", "uint64_t4", "SPEC_CONSTANT_0"]
+    words = [*sorted(LISTED_WORDS), "PASS", "Texture2D", "half3x2", "min16uint", "uint64_t4", "SPEC_CONSTANT_0"]
     variables = "".join(f'private @"{word}": float = 1.0\n' for word in words)
     members = ", ".join(f'"{word}": float' for word in words)
     stores = "".join(f'  store @"{word}", 2.0\n' for word in words)

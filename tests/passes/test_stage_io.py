@@ -17,7 +17,7 @@ from shadeloom.ir.validate import validate
 from shadeloom.ir.walk import instructions
 from shadeloom.passes.resources import prepare_resources
 from shadeloom.passes.rewrite import rewrite
-from shadeloom.passes.stage_io import Hooks, Place, wrap_entry_point
+from shadeloom.passes.stage_io import Hooks, Place, hooks, wrap_entry_point
 from shadeloom.spirv.writer import write_spirv
 from shadeloom.types.core import F32, U32, VOID, Array, Space, vector
 from shadeloom.types.decorations import Decorations
@@ -26,6 +26,8 @@ from tests.execution.programs import Program
 from tests.support import casefile
 
 CASES = Path(__file__).parent / "stage_io"
+
+subclasses = pytest.mark.skipif(not hooks.__file__.endswith(".py"), reason="a compiled class cannot be subclassed")
 
 
 class Unsigned(Hooks):
@@ -39,11 +41,11 @@ class Unsigned(Hooks):
         builder.add(ops.EMIT_VERTEX, VOID, [outputs])
 
 
-def wrap(source, stage, hooks):
+def wrap(source, stage, target):
     shader = shadeloom.load(source, stage=stage)
     module, report = shader._module, Report(shader._sources)
     prepare_resources(module, report, vulkan=True)
-    return module, report, wrap_entry_point(module, report, hooks)
+    return module, report, wrap_entry_point(module, report, target)
 
 
 def unwrap(module, wrapped):
@@ -89,6 +91,7 @@ def unwrap(module, wrapped):
     entry.function = outer
 
 
+@subclasses
 @pytest.mark.parametrize("language", ["glsl", "spirv"])
 @casefile.parametrize(CASES)
 def test_a_wrapped_draw(case, language, lavapipe, glslang):
@@ -126,6 +129,7 @@ def test_unused_built_ins_of_a_block_are_skipped(glslang):
     assert members(wrap(code, "vert", Hooks())[2]) == [("gl_Position", "vec4", -1)]
 
 
+@subclasses
 def test_a_built_in_is_spread_over_its_carriers():
     class Spread(Hooks):
         def carriers(self, variable, type):

@@ -19,7 +19,7 @@ class PlainPrinter(Printer):
 
     def constant(self, value):
         if not value.type.is_scalar:
-            return call(value.type.name, map(str, value.numbers))
+            return call(value.type.name, [number(str(each)) for each in value.numbers])
         (only,) = value.numbers
         if value.type.kind is Kind.BOOL:
             return number("true" if only else "false")
@@ -39,4 +39,4 @@ def print_main(glsl):
     names.assign()
     body = arrange(module, Rules())[module.entry_points[0].function]
     printer = PlainPrinter(names, {ops.SIN: "sin", ops.DDX: "dFdx", ops.SELECT: "({0} ? {1} : {2})"})
-    return [line.removeprefix("    ") for line in printer.body(body)]
+    return [line.removeprefix("    ") for line in printer.block(body)]

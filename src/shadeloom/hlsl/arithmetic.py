@@ -23,8 +23,9 @@ from shadeloom.passes.polyfills import POLYFILLS, apply_polyfills
 from shadeloom.passes.polyfills.terms import Formula, Term, construct
 from shadeloom.passes.rewrite import Rule, rewrite
 from shadeloom.passes.same import Comparisons
+from shadeloom.passes.search import OpSet, has_contents, has_op
 from shadeloom.types.constants import Constant, constant, zero
-from shadeloom.types.core import F16, U32, Kind, Value, with_scalar
+from shadeloom.types.core import F16, HAS_64_BITS, U32, Kind, Value, with_scalar
 
 # The ops that are a call, by a function's name or a template.
 SPELLINGS: Final = {
@@ -67,22 +68,13 @@ _ON_VECTORS: Final = (ops.DOT, ops.LENGTH, ops.DISTANCE, ops.NORMALIZE, ops.REFL
 
 
 def lower_arithmetic(module: Module) -> None:
-    _apply(module, {ops.SAME: Comparisons(module).lower, ops.SELECT: _choose_once})
-    apply_polyfills(module, doubles.is_lacking, POLYFILLS | doubles.FORMULAS)
-    apply_polyfills(module, _is_lacking, POLYFILLS | {ops.SELECT: Formula(_select, "condition a b")})
-    rules: dict[Op, Rule] = {
-        ops.BITCAST: Bitcasts(module).lower,
-        ops.SHL: _match_count,
-        ops.SHR: _match_count,
-        ops.BIT_COUNT: _take_unsigned,
-        ops.BIT_REVERSE: _take_unsigned,
-        ops.FIND_LSB: _take_unsigned,
-        ops.FIND_MSB: _take_magnitude,
-        ops.CONVERT: _change_sign,
-        ops.EXTRACT_DYNAMIC: _skip_for_scalar,
-        ops.UNDEF: _zero,
-    }
-    _apply(module, rules)
+    if has_op(module, _CHOICES):
+        _apply(module, {ops.SAME: Comparisons(module).lower, ops.SELECT: _choose_once})
+    if has_contents(module, HAS_64_BITS):
+        apply_polyfills(module, doubles.is_lacking, _DOUBLE_FORMULAS)
+    apply_polyfills(module, _is_lacking, _FORMULAS)
+    if has_op(module, _RESPELLED):
+        _apply(module, _RULES | {ops.BITCAST: Bitcasts(module).lower})
 
 
 def _apply(module: Module, rules: dict[Op, Rule]) -> None:
@@ -155,3 +147,20 @@ def _skip_for_scalar(builder: Builder, inst: Inst) -> Value | None:
 def _zero(builder: Builder, inst: Inst) -> Value:
     """DXIL's validator refuses to store what is undefined."""
     return zero(inst.type)
+
+
+_FORMULAS: Final = POLYFILLS | {ops.SELECT: Formula(_select, "condition a b")}
+_DOUBLE_FORMULAS: Final = POLYFILLS | doubles.FORMULAS
+_RULES: Final[dict[Op, Rule]] = {
+    ops.SHL: _match_count,
+    ops.SHR: _match_count,
+    ops.BIT_COUNT: _take_unsigned,
+    ops.BIT_REVERSE: _take_unsigned,
+    ops.FIND_LSB: _take_unsigned,
+    ops.FIND_MSB: _take_magnitude,
+    ops.CONVERT: _change_sign,
+    ops.EXTRACT_DYNAMIC: _skip_for_scalar,
+    ops.UNDEF: _zero,
+}
+_CHOICES: Final = OpSet([ops.SAME, ops.SELECT])
+_RESPELLED: Final = OpSet([*_RULES, ops.BITCAST])

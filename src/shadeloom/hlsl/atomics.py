@@ -18,10 +18,12 @@ from typing import Final, final
 from shadeloom.hlsl.models import Model
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder, pointee_of
-from shadeloom.ir.module import WORKGROUP_STAGES, Inst, Stage
-from shadeloom.ir.op import CONVERGENT, READS, WRITES, Op
+from shadeloom.ir.module import WORKGROUP_STAGES, Inst, Module, Stage
+from shadeloom.ir.op import CONVERGENT, READS, WRITES
+from shadeloom.ir.walk import instructions
 from shadeloom.passes.raw_buffers import ATOMIC_OPS, reinterpret
-from shadeloom.passes.rewrite import Rule
+from shadeloom.passes.rewrite import rewrite_ops
+from shadeloom.passes.search import OpSet, find_ops, has_op
 from shadeloom.text.intrinsics import intrinsic
 from shadeloom.types.constants import zero
 from shadeloom.types.core import F32, I32, U32, VOID, Value
@@ -44,6 +46,25 @@ _NAMES: Final = {
 _ORDERING: Final = {ops.ATOMIC_MIN: ops.MIN, ops.ATOMIC_MAX: ops.MAX}
 _ARITHMETIC: Final = {ops.ATOMIC_ADD: ops.ADD, **_ORDERING}
 _DEVICE_MEMORY: Final = ops.BUFFER_MEMORY | ops.GLOBAL_MEMORY | ops.COUNTER_MEMORY | ops.IMAGE_MEMORY
+_ATOMICS: Final = OpSet(ATOMIC_OPS)
+_ORDERED: Final = OpSet([*ATOMIC_OPS, ops.CONTROL_BARRIER, ops.MEMORY_BARRIER])
+
+
+def order_memory(module: Module) -> set[Value]:
+    """Spells out barriers, and leaves atomics that order nothing. Gives the atomics whose results are used."""
+    if not has_op(module, _ORDERED):
+        return set()
+    used = {arg for function in module.functions for inst in instructions(function.body) for arg in inst.args}
+    ordering = _Ordering(module.entry_points[0].stage)
+    for function in module.functions:
+        rewrite_ops(function, _ORDERED, ordering.lower)
+    return used.intersection(find_ops(module, _ATOMICS))
+
+
+def lower_atomics(module: Module, model: Model, used: set[Value]) -> None:
+    """Those that are not on buffers. `used` is what `order_memory` gave."""
+    for function in module.functions:
+        rewrite_ops(function, _ATOMICS, lambda b, inst: lower_atomic(b, inst, inst.args[:1], model, inst in used))
 
 
 def lower_atomic(builder: Builder, inst: Inst, address: list[Value], model: Model, is_used: bool) -> Value:
@@ -94,23 +115,12 @@ def _retry_until_unchanged(builder: Builder, inst: Inst, address: list[Value]) -
 
 
 @final
-class Synchronization:
-    """`ordering_rules` come first, and leave atomics that order nothing. `used` has all operands."""
-
-    def __init__(self, model: Model, stage: Stage, used: set[Value]) -> None:
-        self.model = model
+class _Ordering:
+    def __init__(self, stage: Stage) -> None:
         self.stage = stage
-        self.used = used
 
-    def ordering_rules(self) -> dict[Op, Rule]:
-        rules: dict[Op, Rule] = dict.fromkeys(ATOMIC_OPS, self._fence)
-        return rules | {ops.CONTROL_BARRIER: self._barrier, ops.MEMORY_BARRIER: self._barrier}
-
-    def atomic_rules(self) -> dict[Op, Rule]:
-        return dict.fromkeys(ATOMIC_OPS, self._atomic)
-
-    def _atomic(self, builder: Builder, inst: Inst) -> Value:
-        return lower_atomic(builder, inst, inst.args[:1], self.model, inst in self.used)
+    def lower(self, builder: Builder, inst: Inst) -> Value | None:
+        return self._fence(builder, inst) if inst.op in _ATOMICS else self._barrier(builder, inst)
 
     def _fence(self, builder: Builder, inst: Inst) -> Value | None:
         """An atomic that orders other memory stands between two barriers."""

@@ -38,12 +38,16 @@ _DRAW_VALUES: Final = {
 _BASES: Final = {"VertexIndex": "BaseVertex", "VertexId": "BaseVertex", "InstanceIndex": "BaseInstance"}
 _WAVE_CALLS: Final = {"SubgroupSize": "WaveGetLaneCount()", "SubgroupLocalInvocationId": "WaveGetLaneIndex()"}
 _WAVE_NUMBERS: Final = ("SubgroupId", "NumSubgroups")
+_FROM_OTHERS: Final = ("HelperInvocation", "SamplePosition", "PointCoord")
+_COMPUTED: Final = frozenset([*_MESH_VALUES, *_DRAW_VALUES, *_WAVE_CALLS, *_WAVE_NUMBERS, *_FROM_OTHERS])
 
 
 def compute_built_ins(module: Module, model: Model) -> None:
     """Each becomes a private variable, which the entry function sets first."""
     split_builtin_blocks(module)
     entry = module.entry_points[0]
+    if _COMPUTED.isdisjoint([variable.decorations.builtin for variable in entry.interface]):
+        return
     reached = reached_globals(entry.function)
     inputs = [each for each in entry.interface if each.space is Space.INPUT and each in reached]
     sources = _Sources(module, model, {variable.decorations.builtin for variable in inputs})

@@ -6,7 +6,7 @@ from typing import Final, final
 
 from shadeloom.hlsl.heads import Heads
 from shadeloom.hlsl.interface import STREAM, input_primitive
-from shadeloom.hlsl.models import Model, spell
+from shadeloom.hlsl.models import Model
 from shadeloom.hlsl.packing import matrix_order, offset_of, packoffset
 from shadeloom.hlsl.printer import HlslPrinter
 from shadeloom.hlsl.refusals import STAGE_PROFILES
@@ -14,9 +14,9 @@ from shadeloom.hlsl.registers import spell_register
 from shadeloom.hlsl.semantics import located_semantic, qualifiers, semantic, signature
 from shadeloom.ir import ops
 from shadeloom.ir.module import WORKGROUP_STAGES, Function, Module, Parameter, SpecConstant, Stage, Variable
-from shadeloom.ir.pointers import root_of
-from shadeloom.ir.walk import instructions
-from shadeloom.passes.stage_io import Wrapped
+from shadeloom.passes.stage_io.members import Member
+from shadeloom.passes.stage_io.uses import find_uses
+from shadeloom.passes.stage_io.wrap import Wrapped
 from shadeloom.reflect.written import Slot
 from shadeloom.text.printer import indented
 from shadeloom.text.statements import Body
@@ -47,23 +47,24 @@ class Shader:
         for variable in self.module.variables:
             if variable in slots:
                 self._add(self._resource(variable, slots[variable]))
-        written = _written_variables(self.module)
-        for variable in self.module.variables:
-            if variable not in slots:
-                self._add([self._global(variable, variable in written)])
-        for struct in dict.fromkeys([member.struct for member in self.wrapped.members]):
-            self._add(self._signature(struct))
+        others = [variable for variable in self.module.variables if variable not in slots]
+        for variable, uses in find_uses(self.module, others).items():
+            self._add([self._global(variable, any(use.inst.op is not ops.LOAD for use in uses))])
+        for members in self.wrapped.by_struct():
+            self._add(self._signature(members))
         for function, body in bodies.items():
-            with self.names.scope():
-                self._add([*self._head(function), *self.printer.body(body), "}"])
+            scope = self.names.open_scope()
+            self._add([*self._head(function), *self.printer.block(body), "}"])
+            self.names.close_scope(scope)
         return self._header() + _joined(self.parts)
 
     def _add(self, lines: list[str]) -> None:
-        self.parts += [*self.printer.supporting, lines]
+        self.parts.extend(self.printer.supporting)
+        self.parts.append(lines)
         self.printer.supporting.clear()
 
     def _header(self) -> str:
-        profile = f"{STAGE_PROFILES[self.entry.stage]}_{spell(self.model.number).replace('.', '_')}"
+        profile = f"{STAGE_PROFILES[self.entry.stage]}_{self.model.number // 10}_{self.model.number % 10}"
         flags = ", with -enable-16bit-types" if self.model.has_16_bit_types else ""
         return f"// Profile {profile}, entry point {self.names.of(self.entry.function)}{flags}\n"
 
@@ -111,9 +112,8 @@ class Shader:
             return f"static {qualifier}{declared};"
         return f"static {qualifier if is_written else 'const '}{declared} = {self.printer.initializer(value)};"
 
-    def _signature(self, struct: Struct) -> list[str]:
-        stage = self.entry.stage
-        members = [member for member in self.wrapped.members if member.struct is struct]
+    def _signature(self, members: list[Member]) -> list[str]:
+        stage, struct = self.entry.stage, members[0].struct
         names = [self.names.field(struct, index) for index in range(len(members))]
         taken = [member.decorations.location for member in self.wrapped.members] if stage is Stage.MESH else []
         lines: list[str] = []
@@ -139,7 +139,7 @@ class Shader:
     def _attributes(self) -> list[str]:
         modes = self.entry.modes
         if self.entry.stage in WORKGROUP_STAGES:
-            return [f"[numthreads({', '.join(map(self._count, self.entry.workgroup_size))})]"]
+            return [f"[numthreads({', '.join([self._count(size) for size in self.entry.workgroup_size])})]"]
         if self.entry.stage is Stage.GEOM:
             invocations = modes.get("Invocations", (1,))[0]
             lines = [f"[maxvertexcount({max(modes.get('OutputVertices', (1,))[0], 1)})]"]
@@ -179,16 +179,6 @@ def _coherence(flags: int) -> str:
     return "globallycoherent " if flags & (COHERENT | VOLATILE) else ""
 
 
-def _written_variables(module: Module) -> set[Value]:
-    """Those that anything but a load is given a pointer into."""
-    written: set[Value] = set()
-    for function in module.functions:
-        for inst in instructions(function.body):
-            if inst.op is not ops.LOAD and inst.op is not ops.ACCESS:
-                written.update([root_of(arg) for arg in inst.args if isinstance(arg.type, Pointer)])
-    return written
-
-
 def _joined(parts: list[list[str]]) -> str:
     """With a blank line between declarations, unless both are one line long."""
     lines: list[str] = []
@@ -196,6 +186,6 @@ def _joined(parts: list[list[str]]) -> str:
     for part in parts:
         if not (was_short and len(part) == 1):
             lines.append("")
-        lines += part
+        lines.extend(part)
         was_short = len(part) == 1
     return "\n".join(lines) + "\n"

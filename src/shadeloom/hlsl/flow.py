@@ -12,22 +12,22 @@ from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Function, Inst, Module, Region
 from shadeloom.ir.op import WRITES
-from shadeloom.ir.walk import instructions
 from shadeloom.passes.exits import lower_exits
+from shadeloom.passes.search import OpSet, find_ops_in
 from shadeloom.text.intrinsics import intrinsic
 from shadeloom.types.constants import zero
 from shadeloom.types.core import VOID, Value
 
 DISCARD: Final = intrinsic("discard", WRITES)
+_SWITCHES: Final = OpSet([ops.SWITCH])
 
 
 def lower_endings(module: Module) -> None:
     """Call before the entry function is wrapped, which gives its `return`s their values."""
     for function in module.functions:
         _lower_region(function.body, function, False)
-        for inst in instructions(function.body):
-            if inst.op is ops.SWITCH:
-                _simplify_switch(inst)
+        for switch in find_ops_in(function.body, _SWITCHES):
+            _simplify_switch(switch)
         if function.type is not VOID and not _always_returns(function.body):
             _add_return(function.body, function)
 
@@ -45,7 +45,7 @@ def _merge_exits(region: Region) -> None:
         for inner in inst.regions:
             _merge_exits(inner)
         if inst.op is ops.IF and all(arm.is_ended and arm.insts[-1].target is not None for arm in inst.regions):
-            first, second = (arm.insts for arm in inst.regions)
+            first, second = inst.regions[0].insts, inst.regions[1].insts
             if first[-1].op is second[-1].op and first[-1].target is second[-1].target:
                 first.pop()
             region.insts[position + 1 :] = [second.pop()]

@@ -15,34 +15,49 @@ It also unrolls any loop that takes derivatives, and fails if it cannot (X3511),
 
 from __future__ import annotations
 
+from typing import Final
+
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder, pointee_of
-from shadeloom.ir.module import DONT_UNROLL, Function, Inst, Module, Stage
+from shadeloom.ir.module import DONT_UNROLL, Inst, Module, Region, Stage
 from shadeloom.ir.op import CONVERGENT, WRITES
 from shadeloom.ir.pointers import chain_of
-from shadeloom.ir.walk import instructions, reached_globals
 from shadeloom.passes.rewrite import rewrite
+from shadeloom.passes.search import OpSet, find_ops, has_op
+from shadeloom.text.arrange import callees_first
 from shadeloom.types.constants import Constant, constant
 from shadeloom.types.core import VOID, Pointer, Space, Struct, Type, Value, part_count, part_type
 
+_ACCESSES: Final = OpSet([ops.ACCESS])
+_LOOPS: Final = OpSet([ops.LOOP, ops.BLOCK])  # a block is printed as a loop
+
 
 def adapt_to_fxc(module: Module) -> None:
-    for function in module.functions:
-        rewrite(function, {ops.STORE: _lower_store, ops.STORE_SWIZZLE: _lower_store})
-    if module.entry_points[0].stage is Stage.FRAG:
+    if any(not isinstance(index, Constant) for access in find_ops(module, _ACCESSES) for index in access.args[1:]):
+        for function in module.functions:
+            rewrite(function, {ops.STORE: _lower_store, ops.STORE_SWIZZLE: _lower_store})
+    if module.entry_points[0].stage is Stage.FRAG and has_op(module, _LOOPS):
         _keep_loops_with_derivatives(module)
 
 
 def _keep_loops_with_derivatives(module: Module) -> None:
-    takers = {function for function in module.functions if any(map(_is_derivative, instructions(function.body)))}
-    for function in module.functions:
-        for loop in instructions(function.body):
-            if loop.op is not ops.LOOP and loop.op is not ops.BLOCK:  # a block is printed as a loop
-                continue
-            inside = [inst for region in loop.regions for inst in instructions(region)]
-            callees = {arg for inst in inside for arg in inst.args if isinstance(arg, Function)}
-            if any(map(_is_derivative, inside)) or any(reached_globals(callee) & takers for callee in callees):
-                loop.flags |= DONT_UNROLL
+    takers: set[Value] = set()
+    for function in callees_first(module):
+        if _mark_loops(function.body, takers):
+            takers.add(function)
+
+
+def _mark_loops(region: Region, takers: set[Value]) -> bool:
+    """Whether it takes a derivative, or calls one of the `takers`."""
+    found = False
+    for inst in region.insts:
+        takes = _is_derivative(inst) or (inst.op is ops.CALL and inst.args[0] in takers)
+        for inner in inst.regions:
+            takes |= _mark_loops(inner, takers)
+        if takes and inst.op in _LOOPS:
+            inst.flags |= DONT_UNROLL
+        found |= takes
+    return found
 
 
 def _is_derivative(inst: Inst) -> bool:

@@ -6,14 +6,13 @@ from typing import Final, final
 
 from shadeloom.hlsl.heads import Heads
 from shadeloom.hlsl.models import Model
+from shadeloom.hlsl.refusals import check_signatures
 from shadeloom.hlsl.semantics import (
     DOMAINS,
     PASSED_ON,
-    REGISTERS,
     SYSTEM_VALUES,
     domain_of,
     is_between_stages,
-    signature,
 )
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
@@ -46,9 +45,11 @@ _INTERPOLATIONS: Final = {
     ops.INTERPOLATE_AT_OFFSET: intrinsic("EvaluateAttributeSnapped({0}, {1})"),
 }
 _SNAPS_IN_A_PIXEL: Final = 16
-_RENDER_TARGETS: Final = 8
-_MOST_EMITTED_NUMBERS: Final = 1024
-_MOST_DISTANCES: Final = 8
+_POSITION: Final = vector(F32, 4)
+_REQUIRED: Final = ("Position", "FragCoord", "TessLevelOuter", "TessLevelInner")
+_BETWEEN_STAGES: Final = {
+    stage: tuple([side for side in (Space.INPUT, Space.OUTPUT) if is_between_stages(stage, side)]) for stage in Stage
+}
 
 
 def input_primitive(entry: EntryPoint) -> tuple[str, int]:
@@ -70,7 +71,7 @@ def wrap_interface(module: Module, model: Model, heads: Heads) -> Wrapped:
         wrapped = wrap_mesh_stage(module, model, heads)
     else:
         wrapped = wrap_entry_point(module, model.report, StageHooks(module, model))
-    _check_signatures(entry, wrapped, model)
+    check_signatures(entry, wrapped, model)
     if entry.stage is Stage.GEOM:
         _pass_stream(module)
     return wrapped
@@ -83,17 +84,17 @@ class StageHooks(Hooks):
     def __init__(self, module: Module, model: Model) -> None:
         self.model = model
         self.entry = entry = module.entry_points[0]
-        self.widened = tuple([side for side in (Space.INPUT, Space.OUTPUT) if is_between_stages(entry.stage, side)])
-        position = vector(F32, 4)
-        if entry.stage is Stage.FRAG and any(variable.space is Space.INPUT for variable in entry.interface):
-            builtin_variable(module, Space.INPUT, "FragCoord", position)
+        self.widened = _BETWEEN_STAGES[entry.stage]
+        self.required = _REQUIRED
+        if entry.stage is Stage.FRAG:
+            inputs = [variable.decorations.builtin for variable in entry.interface if variable.space is Space.INPUT]
+            if inputs:
+                builtin_variable(module, Space.INPUT, "FragCoord", _POSITION)
+            self.required += tuple([name for name in inputs if name in PASSED_ON])
         if entry.stage is Stage.GEOM:
-            builtin_variable(module, Space.INPUT, "Position", array(position, input_primitive(entry)[1]))
+            builtin_variable(module, Space.INPUT, "Position", array(_POSITION, input_primitive(entry)[1]))
         if Space.OUTPUT in self.widened:
-            builtin_variable(module, Space.OUTPUT, "Position", position)
-        inputs = [variable.decorations.builtin for variable in entry.interface if variable.space is Space.INPUT]
-        kept = [name for name in inputs if name in PASSED_ON] if entry.stage is Stage.FRAG else []
-        self.required = ("Position", "FragCoord", "TessLevelOuter", "TessLevelInner", *kept)
+            builtin_variable(module, Space.OUTPUT, "Position", _POSITION)
 
     def place(self, variable: Variable) -> Place:
         builtin = variable.decorations.builtin
@@ -152,30 +153,6 @@ def _tessellation_carrier(builtin: str, mode: str) -> Type:
         return vector(F32, 3 if mode == "Triangles" else 2)
     count = DOMAINS[mode].edges if builtin == "TessLevelOuter" else DOMAINS[mode].insides
     return array(F32, count) if count > 1 else F32
-
-
-def _check_signatures(entry: EntryPoint, wrapped: Wrapped, model: Model) -> None:
-    for struct in dict.fromkeys([member.struct for member in wrapped.members]):
-        members = [member for member in wrapped.members if member.struct is struct]
-        side = members[0].space
-        is_color = entry.stage is Stage.FRAG and side is Space.OUTPUT
-        for member in members:
-            pos = member.variable.pos
-            if member.type.bit_size == 64:
-                model.refuse("unsupported-type", pos, f"a 64-bit {side}")
-            elif is_color and member.decorations.location >= _RENDER_TARGETS:
-                model.refuse("unsupported-size", pos, f"more than {_RENDER_TARGETS} render targets")
-        slots = signature(entry.stage, members)
-        if len(slots) > REGISTERS:
-            model.refuse("unsupported-size", entry.function.pos, f"more than {REGISTERS} vectors of {side}s")
-        distances = [member for member in members if member.decorations.builtin.endswith("Distance")]
-        if sum([member.type.rows for member in distances]) > _MOST_DISTANCES:
-            model.refuse("unsupported-size", entry.function.pos, f"more than {_MOST_DISTANCES} clip and cull distances")
-        if entry.stage is Stage.GEOM and side is Space.OUTPUT:
-            numbers = sum([4 if isinstance(slot, int) else slot.type.rows for slot in slots])
-            if numbers * entry.modes.get("OutputVertices", (1,))[0] > _MOST_EMITTED_NUMBERS:
-                feature = f"a geometry shader that may emit over {_MOST_EMITTED_NUMBERS:,} numbers"
-                model.refuse("unsupported-size", entry.function.pos, feature)
 
 
 def _pass_stream(module: Module) -> None:

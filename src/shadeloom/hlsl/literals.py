@@ -21,11 +21,13 @@ _SMALLEST_NORMAL: Final = {16: 0.0, 32: 2.0**-126, 64: 2.0**-1022}
 
 def literal(value: Constant) -> Expr:
     type = value.type
+    first = _scalar(value.numbers[0], type.scalar)
     if type.is_scalar:
-        return _scalar(value.numbers[0], type)
-    if is_uniform(value) and (type.is_matrix or len(_scalar(value.numbers[0], type.scalar).text) > 6):
-        return cast(builtin_type_name(type), _scalar(value.numbers[0], type.scalar))
-    return call(builtin_type_name(type), [_scalar(each, type.scalar) for each in value.numbers])
+        return first
+    name = builtin_type_name(type)
+    if not is_uniform(value):
+        return call(name, [first] + [_scalar(each, type.scalar) for each in value.numbers[1:]])
+    return cast(name, first) if type.is_matrix or len(first.text) > 6 else call(name, [first] * type.components)
 
 
 def cast(type_name: str, operand: Expr) -> Expr:
@@ -38,16 +40,16 @@ def _scalar(value: Number, type: Type) -> Expr:
         return Expr("true" if value else "false")
     if isinstance(value, int):
         if value == -(1 << (type.bit_size - 1)):  # its magnitude does not fit the type
-            return call(builtin_type_name(type), [f"0x{-value:X}{'ull' if type is I64 else 'u'}"])
-        text = str(value) if value < 0 else integer_text(value)
+            return call(builtin_type_name(type), [Expr(f"0x{-value:X}{'ull' if type is I64 else 'u'}")])
+        text = integer_text(value)
     elif math.isfinite(value) and not 0 < abs(value) < _SMALLEST_NORMAL[type.bit_size]:
         text = float_text(value, type.bit_size)
     else:
         return _from_bits(to_bits(value, type), type)
-    return number(text + _SUFFIXES[type]) if type in _SUFFIXES else call(builtin_type_name(type), [text])
+    return number(text + _SUFFIXES[type]) if type in _SUFFIXES else call(builtin_type_name(type), [Expr(text)])
 
 
 def _from_bits(bits: int, type: Type) -> Expr:
     if type is F64:
-        return call("asdouble", [f"0x{bits & 0xFFFFFFFF:X}u", f"0x{bits >> 32:X}u"])
+        return Expr(f"asdouble(0x{bits & 0xFFFFFFFF:X}u, 0x{bits >> 32:X}u)")
     return Expr(f"asfloat16(uint16_t(0x{bits:X}))" if type is F16 else f"asfloat(0x{bits:X}u)")

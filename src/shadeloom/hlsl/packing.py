@@ -110,6 +110,8 @@ class Packing:
             end = offset + size
             is_row_taken = _ends_in_matrix(field.type)
         declared = self.members.setdefault(struct.plain, members)
+        if declared is members:
+            return end
         is_same = all(a.order == b.order and a.padding == b.padding for a, b in zip(declared, members, strict=True))
         return end if is_same else _NO_FIT
 

@@ -17,6 +17,7 @@ from shadeloom.hlsl.specialized import restate
 from shadeloom.hlsl.type_names import builtin_type_name
 from shadeloom.ir import ops
 from shadeloom.ir.module import DONT_UNROLL, Inst, SpecOp
+from shadeloom.text.inlining import is_inlined, mark_as_inlined, yielded
 from shadeloom.text.names import Names
 from shadeloom.text.precedence import PREFIX, Expr, binary, call, choice
 from shadeloom.text.printer import INDENT, Printer
@@ -36,8 +37,7 @@ from shadeloom.types.core import (
 )
 from shadeloom.types.decorations import PRECISE
 
-_ON_BOOL_VECTORS: Final = {ops.AND: "&", ops.OR: "|"}
-_QUANTIZE: Final = {ops.QUANTIZE_HALF: "f16tof32(f32tof16({0}))"}  # only of specialisation constants
+_SPELLINGS: Final = SPELLINGS | {ops.QUANTIZE_HALF: "f16tof32(f32tof16({0}))"}  # that of specialisation constants
 
 
 @final
@@ -45,7 +45,7 @@ class HlslPrinter(Printer):
     """`supporting` collects the declarations that the printed code needs before it, each as its lines."""
 
     def __init__(self, names: Names, packing: Packing) -> None:
-        super().__init__(names, SPELLINGS | _QUANTIZE)
+        super().__init__(names, _SPELLINGS)
         self.supporting: list[list[str]] = []
         self.declared: set[Type] = set()
         self.packing = packing
@@ -88,11 +88,12 @@ class HlslPrinter(Printer):
         while any(name.startswith(stem) for name in names):
             stem = "x" + stem
         lines: list[str] = []
-        for name, field, member in zip(names, struct.fields, self._members(struct), strict=True):
+        for index, member in enumerate(self._members(struct)):
             for padding in member.padding:
-                lines.append(self.declarator(padding, f"{stem}{len(lines)}"))
-            lines.append(f"{member.order} {self.declarator(field.type, name)}".lstrip())
-        return [f"struct {self.names.of(struct)} {{", *[f"{INDENT}{line};" for line in lines], "};"]
+                lines.append(f"{INDENT}{self.declarator(padding, f'{stem}{len(lines)}')};")
+            declared = self.declarator(struct.fields[index].type, names[index])
+            lines.append(f"{INDENT}{member.order} {declared};" if member.order else f"{INDENT}{declared};")
+        return [f"struct {self.names.of(struct)} {{", *lines, "};"]
 
     # Values.
 
@@ -129,7 +130,7 @@ class HlslPrinter(Printer):
                 restated = restate(value)
                 if restated is value:
                     restated = Inst(value.op, value.type, value.args, value.literals, -1)
-                    self.inlined.add(restated)
+                    mark_as_inlined(restated)
                 self._constants[value] = self._static_const(
                     value.type, self.names.of(value), self.initializer(restated)
                 )
@@ -146,7 +147,7 @@ class HlslPrinter(Printer):
         if not value.type.components:
             if isinstance(value, Constant) and not value.is_null:
                 return self._list(value.type, [self.initializer(item) for item in value.items])
-            if isinstance(value, Inst) and value.op is ops.CONSTRUCT and value in self.inlined:
+            if isinstance(value, Inst) and value.op is ops.CONSTRUCT and is_inlined(value):
                 return self._list(value.type, [self.initializer(arg) for arg in value.args])
         return self.expression(value).text
 
@@ -162,8 +163,10 @@ class HlslPrinter(Printer):
             result = self.type_name(type)
             self._makers[type] = self.names.fresh(f"make_{result}")
             hints = [field.name or "member" for field in type.fields] if isinstance(type, Struct) else []
-            with self.names.scope():
-                *parts, whole = [self._local(hint) for hint in (*(hints or ["item"] * part_count(type)), "result")]
+            scope = self.names.open_scope()
+            parts = [self._local(hint) for hint in hints or ["item"] * part_count(type)]
+            whole = self._local("result")
+            self.names.close_scope(scope)
             parameters = [self.declarator(part_type(type, index), part) for index, part in enumerate(parts)]
             head = f"{result} {self._makers[type]}({', '.join(parameters)}) {{"
             body = [f"{result} {whole} = {self._list(type, parts)};", f"return {whole};"]
@@ -176,7 +179,7 @@ class HlslPrinter(Printer):
         return self.names.declare(local)
 
     def operator(self, inst: Inst) -> str | None:
-        return None if inst.op in _ON_BOOL_VECTORS and inst.type.is_vector else super().operator(inst)
+        return None if _is_on_bool_vectors(inst) else super().operator(inst)
 
     def binary_operands(self, inst: Inst) -> tuple[Expr, Expr]:
         left, right = super().binary_operands(inst)
@@ -188,11 +191,11 @@ class HlslPrinter(Printer):
             return cast(self.type_name(inst.type), self.expression(args[0]))
         if op is ops.CONSTRUCT and not inst.type.components:
             return call(self._maker(inst.type), self.operands(inst))
-        if op in _ON_BOOL_VECTORS and inst.type.is_vector:
+        if _is_on_bool_vectors(inst):
             left, right = self.operands(inst)
-            return call(self.type_name(inst.type), [binary(left, _ON_BOOL_VECTORS[op], right)])
-        arms = args[1:] if op is ops.SELECT else [region.insts[-1].args[0] for region in inst.regions]
+            return call(self.type_name(inst.type), [binary(left, "&" if op is ops.AND else "|", right)])
         if op is ops.SELECT or (op is ops.IF and inst.type is I32):
+            arms = args[1:] if op is ops.SELECT else [yielded(inst, 0), yielded(inst, 1)]
             first = self._typed(arms[0]) if isinstance(arms[1], Constant) else self.expression(arms[0])
             return choice(self.expression(args[0]), first, self.expression(arms[1]))
         return super().instruction(inst)
@@ -229,10 +232,14 @@ class HlslPrinter(Printer):
         return self.declaration(inst, type, Expr(value), True)
 
     def declaration(self, inst: Inst, type: Type, initializer: Expr | None, is_mutable: bool) -> str:
-        return (
-            f"{'precise ' if inst.flags & PRECISE else ''}{self.declarator(type, self.names.of(inst))} = {initializer}"
-        )
+        assert initializer is not None
+        qualifier = "precise " if inst.flags & PRECISE else ""
+        return f"{qualifier}{self.declarator(type, self.names.of(inst))} = {initializer.text}"
 
     def hints(self, inst: Inst) -> list[str]:
         """The IR's other hints are dropped: where a compiler cannot obey its attribute, it fails."""
         return ["[loop]"] if inst.op is ops.LOOP and inst.flags & DONT_UNROLL else []
+
+
+def _is_on_bool_vectors(inst: Inst) -> bool:
+    return (inst.op is ops.AND or inst.op is ops.OR) and inst.type.is_vector

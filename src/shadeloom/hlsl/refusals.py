@@ -5,15 +5,21 @@ from __future__ import annotations
 from typing import Final
 
 from shadeloom.hlsl.models import Model
+from shadeloom.hlsl.semantics import REGISTERS, signature
 from shadeloom.ir import features, ops
 from shadeloom.ir.feature_survey import features_used, refuse_features
-from shadeloom.ir.module import WORKGROUP_STAGES, EntryPoint, Function, Inst, Module, Stage, Variable, default_of
+from shadeloom.ir.module import WORKGROUP_STAGES, EntryPoint, Inst, Module, Stage, Variable, default_of
 from shadeloom.ir.walk import instructions
 from shadeloom.passes.resources.numbers import name_of
+from shadeloom.passes.search import OpSet, contents_of
+from shadeloom.passes.stage_io.wrap import Wrapped
 from shadeloom.reflect.sizes import block_size
 from shadeloom.types.constants import Constant, ForeignConstant
 from shadeloom.types.core import (
+    HAS_64_BITS,
     HAS_FOREIGN,
+    HAS_NARROW,
+    HAS_OPAQUE,
     HAS_RAY_QUERY,
     Array,
     Kind,
@@ -51,14 +57,14 @@ _SPACES: Final = (
     *(Space.STORAGE, Space.PUSH_CONSTANT, Space.LOOSE, Space.COUNTER, Space.TASK_PAYLOAD),
 )
 # SPIR-V's hints and permissions, which may be ignored.
-_HINTS: Final = (
+_HINTS: Final = [
     *(MEMORY_ACCESS, LOOP_CONTROL, "UserSemantic", "UserTypeGOOGLE", "NoSignedWrap", "NoUnsignedWrap"),
     *("FPFastMathMode", "Aliased", "Alignment", "Uniform", "UniformId"),
-)
+]
 _LACKING_MODES: Final = ("PostDepthCoverage", "QuadDerivativesKHR", "RequireFullQuadsKHR")
 _LANE_MASKS: Final = ("SubgroupEqMask", "SubgroupGeMask", "SubgroupGtMask", "SubgroupLeMask", "SubgroupLtMask")
 _VULKAN_MEMORY_MODEL: Final = 3
-_EXITS: Final = (ops.BREAK, ops.CONTINUE, ops.RETURN, ops.DISCARD, ops.UNREACHABLE, ops.EMIT_MESH_TASKS)
+_EXITS: Final = OpSet([ops.BREAK, ops.CONTINUE, ops.RETURN, ops.DISCARD, ops.UNREACHABLE, ops.EMIT_MESH_TASKS])
 _VOTES: Final = (ops.VOTE_ANY, ops.VOTE_ALL, ops.VOTE_EQUAL)
 
 # Direct3D's limits.
@@ -68,6 +74,12 @@ _MOST_MESH_THREADS: Final = 128
 _MOST_SHARED_BYTES: Final = 32 << 10
 _MOST_MESH_SHARED_BYTES: Final = 28 << 10
 _MOST_CONSTANT_BYTES: Final = 64 << 10
+_RENDER_TARGETS: Final = 8
+_MOST_EMITTED_NUMBERS: Final = 1024
+_MOST_DISTANCES: Final = 8
+
+# A type without any of these is in every model.
+_DEMANDING: Final = HAS_NARROW | HAS_64_BITS | HAS_OPAQUE | HAS_RAY_QUERY
 
 
 def refuse_unsupported(module: Module, model: Model) -> list[str]:
@@ -135,7 +147,7 @@ def _check_instruction(inst: Inst, model: Model) -> None:
     _check_items(inst.foreign, inst.pos, model)
     if inst.op in FOREIGN_OPS:
         return
-    if any(isinstance(value, ForeignConstant) or value.type.contents & HAS_FOREIGN for value in [inst, *inst.args]):
+    if _is_foreign(inst) or any(_is_foreign(arg) for arg in inst.args):
         model.refuse("unsupported-type", inst.pos, "the type of this value")
     elif inst.op is ops.LOOP and _is_endless(inst):
         model.refuse("unsupported-op", inst.pos, "a loop that nothing leaves")
@@ -146,6 +158,10 @@ def _check_instruction(inst: Inst, model: Model) -> None:
         if stream is None or stream.integer:
             message = "the target 'hlsl' writes only stream 0"
             model.report.unsupported("unsupported-op", inst.pos, message).hint("the target 'glsl' writes all")
+
+
+def _is_foreign(value: Value) -> bool:
+    return isinstance(value, ForeignConstant) or value.type.contents & HAS_FOREIGN != 0
 
 
 def _is_endless(loop: Inst) -> bool:
@@ -212,16 +228,14 @@ def require_types(module: Module, model: Model) -> None:
         _require_type(constant.type, constant.pos, seen, model)
     for function in module.functions:
         for inst in instructions(function.body):
-            values: list[Value] = [inst, *inst.args]
-            if inst.op is ops.CALL and isinstance(inst.args[0], Function):
-                values.extend(inst.args[0].parameters)
-            for value in values:
-                _require_type(value.type, inst.pos, seen, model)
+            _require_type(inst.type, inst.pos, seen, model)
+            for arg in inst.args:  # a function's parameters have the types of what it is passed
+                _require_type(arg.type, inst.pos, seen, model)
 
 
 def _require_type(type: Type, pos: int, seen: set[Type], model: Model) -> None:
     """Each type is reported once, where it first appears."""
-    if type in seen:
+    if not contents_of(type) & _DEMANDING or type in seen:
         return
     seen.add(type)
     if isinstance(type, Struct):
@@ -248,3 +262,26 @@ def _require_type(type: Type, pos: int, seen: set[Type], model: Model) -> None:
         model.require(62, pos, f"the type {type.name}")
     elif type.bit_size == 64 and type.is_integer:
         model.require(60, pos, f"the type {type.name}")
+
+
+def check_signatures(entry: EntryPoint, wrapped: Wrapped, model: Model) -> None:
+    for members in wrapped.by_struct():
+        side = members[0].space
+        is_color = entry.stage is Stage.FRAG and side is Space.OUTPUT
+        for member in members:
+            pos = member.variable.pos
+            if member.type.bit_size == 64:
+                model.refuse("unsupported-type", pos, f"a 64-bit {side}")
+            elif is_color and member.decorations.location >= _RENDER_TARGETS:
+                model.refuse("unsupported-size", pos, f"more than {_RENDER_TARGETS} render targets")
+        slots = signature(entry.stage, members)
+        if len(slots) > REGISTERS:
+            model.refuse("unsupported-size", entry.function.pos, f"more than {REGISTERS} vectors of {side}s")
+        distances = [member for member in members if member.decorations.builtin.endswith("Distance")]
+        if sum(member.type.rows for member in distances) > _MOST_DISTANCES:
+            model.refuse("unsupported-size", entry.function.pos, f"more than {_MOST_DISTANCES} clip and cull distances")
+        if entry.stage is Stage.GEOM and side is Space.OUTPUT:
+            numbers = sum([4 if isinstance(slot, int) else slot.type.rows for slot in slots])
+            if numbers * entry.modes.get("OutputVertices", (1,))[0] > _MOST_EMITTED_NUMBERS:
+                feature = f"a geometry shader that may emit over {_MOST_EMITTED_NUMBERS:,} numbers"
+                model.refuse("unsupported-size", entry.function.pos, feature)

@@ -16,6 +16,7 @@ from typing import Final, final
 from shadeloom.hlsl.models import Model
 from shadeloom.ir.module import Module, Variable
 from shadeloom.passes.resources.numbers import NUMBER_LIMIT, Numbers, name_of
+from shadeloom.passes.resources.spans import Spans
 from shadeloom.passes.split_samplers import split_samplers
 from shadeloom.reflect.written import Slot
 from shadeloom.types.core import Kind, Space, flat_length, without_arrays
@@ -48,13 +49,18 @@ def register_class(variable: Variable) -> str:
 def assign_registers(module: Module, model: Model, render_targets: int) -> dict[Variable, Slot]:
     """In model 5.0, a fragment shader's `render_targets` take the first `u` registers."""
     resources = [variable for variable in module.variables if register_class(variable)]
-    # Those that are pinned come first, and then the source's own bindings.
-    resources.sort(key=lambda variable: (variable.decorations.slot == UNSET, variable.decorations.set == UNSET))
+    if len(resources) > 1:
+        resources.sort(key=_priority)
     registers = _Registers(model, render_targets)
     collided = [variable for variable in resources if not registers.claim(variable)]
     for variable in collided:
         registers.move(variable)
     return registers.slots
+
+
+def _priority(variable: Variable) -> tuple[bool, bool]:
+    """Those that are pinned come first, and then the source's own bindings."""
+    return variable.decorations.slot == UNSET, variable.decorations.set == UNSET
 
 
 def pin_registers(resources: list[Variable], model: Model, render_targets: int) -> None:
@@ -76,36 +82,39 @@ class _Registers:
     def __init__(self, model: Model, render_targets: int) -> None:
         self.model = model
         self.slots: dict[Variable, Slot] = {}
-        self.taken: dict[tuple[int, str], list[tuple[int, int]]] = {}  # ranges, by space and class
+        self.taken: dict[tuple[int, str], Spans] = {}  # by space and class
+        self.last_space = UNSET
         self.free: dict[tuple[int, str], Numbers] = {}
         if not model.has_spaces and render_targets:
-            self.taken[UNSET, "u"] = [(0, render_targets)]
+            self._taken(UNSET, "u").claim(0, render_targets)
 
     def claim(self, variable: Variable) -> bool:
         """Take the registers that it asks for, if they are free."""
         slot = self.slots[variable] = self._wanted(variable)
         start, end = slot.binding, _end(variable, slot.binding)
-        taken = self.taken.setdefault((slot.set, register_class(variable)), [])
-        if end > self._limit(variable) or any(start < last and first < end for first, last in taken):
-            return False
-        taken.append((start, end))
-        return True
+        taken = self._taken(slot.set, register_class(variable))
+        return end <= self._limit(variable) and taken.claim(start, end)
 
     def move(self, variable: Variable) -> None:
         slot = self.slots[variable]
         old = spell_register(slot)
         count = flat_length(variable.pointee)
         key = (slot.set, register_class(variable))
-        if count and all(end < NUMBER_LIMIT for _, end in self.taken[key]):
+        ends = self.taken[key].ends
+        if count and not (ends and ends[-1] >= NUMBER_LIMIT):
             slot.binding = self._free(key).take(count, variable)
         else:  # An array without a length runs to the end of its space.
-            slot.set = max(space for space, _ in self.taken) + 1
-            self.taken[slot.set, key[1]] = [(slot.binding, _end(variable, slot.binding))]
+            slot.set = self.last_space + 1
+            self._taken(slot.set, key[1]).claim(slot.binding, _end(variable, slot.binding))
         if _end(variable, slot.binding) > self._limit(variable):
             self.model.require(51, variable.pos, f"having more than {self._limit(variable)} '{key[1]}' registers")
         message = f"'{name_of(variable)}' moves from {old} to {spell_register(slot)}"
         warning = self.model.report.warning("binding-moved", variable.pos, message)
         warning.hint("its own register is taken or out of range; the reflection has the new one")
+
+    def _taken(self, space: int, letter: str) -> Spans:
+        self.last_space = max(self.last_space, space)
+        return self.taken.get((space, letter)) or self.taken.setdefault((space, letter), Spans())
 
     def _wanted(self, variable: Variable) -> Slot:
         decorations = variable.decorations
@@ -119,7 +128,7 @@ class _Registers:
     def _free(self, key: tuple[int, str]) -> Numbers:
         if key not in self.free:
             self.free[key] = Numbers(self.model.report)
-            for start, end in self.taken[key]:
+            for start, end in zip(self.taken[key].starts, self.taken[key].ends, strict=True):
                 self.free[key].reserve(start, end - start)
         return self.free[key]
 

@@ -11,7 +11,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from shadeloom.ir.module import EntryPoint, Stage
-from shadeloom.passes.stage_io import Member
+from shadeloom.passes.stage_io.members import Member
 from shadeloom.types.core import BOOL, F32, U32, Kind, Space, Type, array, vector
 from shadeloom.types.decorations import (
     CENTROID,
@@ -94,6 +94,8 @@ SYSTEM_VALUES: Final = {
 # What takes a register in a signature, so that the next stage must declare it to find what follows.
 PASSED_ON: Final = ("ClipDistance", "CullDistance", "Layer", "ViewportIndex")
 
+_RANKS: Final = {builtin: rank for rank, builtin in enumerate(SYSTEM_VALUES)}
+
 _LEADING: Final = ("SV_Position", "SV_TessFactor", "SV_InsideTessFactor")
 _NOT_INTERPOLATED: Final = FLAT | PER_PRIMITIVE | UNINTERPOLATED
 _INTERPOLATION: Final = {NOPERSPECTIVE: "noperspective ", CENTROID: "centroid ", SAMPLE: "sample "}
@@ -137,21 +139,31 @@ def qualifiers(stage: Stage, member: Member) -> str:
         return text
     if flags & SAMPLE:
         flags &= ~CENTROID
+    if not flags & (NOPERSPECTIVE | CENTROID | SAMPLE):
+        return text
     return text + "".join([word for flag, word in _INTERPOLATION.items() if flags & flag])
 
 
 def signature(stage: Stage, members: list[Member]) -> list[Member | int]:
     """The members of one struct in their order. A number stands for a location that only takes its register."""
-    order = list(SYSTEM_VALUES)
     located = [member for member in members if not member.decorations.builtin]
     system = [member for member in members if member.decorations.builtin]
-    system.sort(key=lambda member: order.index(member.decorations.builtin))
+    if len(system) > 1:
+        system.sort(key=_rank)
     is_primitive = stage is Stage.MESH and members[0].decorations.flags & PER_PRIMITIVE != 0
     if is_primitive or not is_between_stages(stage, members[0].space):
         return [*located, *system]
     first = [member for member in system if SYSTEM_VALUES[member.decorations.builtin].semantic in _LEADING]
-    by_location = {member.decorations.location: member for member in located}
-    count = max(by_location, default=-1) + 1
-    middle = [by_location.get(location, location) for location in range(count)]
-    rows = count + sum([member.type.locations for member in system])
-    return [*first, *(middle if rows <= REGISTERS else located), *system[len(first) :]]
+    count = 0
+    for member in located:
+        count = max(count, member.decorations.location + 1)
+    if count + sum(member.type.locations for member in system) > REGISTERS:
+        return [*first, *located, *system[len(first) :]]
+    middle: list[Member | int] = list(range(count))
+    for member in located:
+        middle[member.decorations.location] = member
+    return [*first, *middle, *system[len(first) :]]
+
+
+def _rank(member: Member) -> int:
+    return _RANKS[member.decorations.builtin]

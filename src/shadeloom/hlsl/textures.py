@@ -21,10 +21,11 @@ from shadeloom.ir.op import CONVERGENT, READS, WRITES, Op
 from shadeloom.ir.signatures.textures import has_levels
 from shadeloom.passes.projection import divide_projective, split_gather_offsets
 from shadeloom.passes.rewrite import Rule, rewrite
+from shadeloom.passes.search import OpSet, has_op, variables_with
 from shadeloom.passes.stage_io import builtin_variable
-from shadeloom.text.intrinsics import intrinsic
+from shadeloom.text.intrinsics import holes, intrinsic
 from shadeloom.types.constants import Constant, constant, int_constant
-from shadeloom.types.core import F32, I32, U32, VOID, Array, Kind, Pointer, Space, Type, Value, vector
+from shadeloom.types.core import F32, HAS_ARRAY, I32, U32, VOID, Array, Kind, Pointer, Space, Type, Value, vector
 from shadeloom.types.decorations import NONUNIFORM
 from shadeloom.types.opaque import Dim, Texture
 
@@ -49,9 +50,17 @@ _SAMPLING: Final = {
     ops.WITH_GRADIENTS: ("SampleGrad", "SampleCmpGrad", 68),
 }
 _LEVEL_OPTIONS: Final = ops.WITH_BIAS | ops.WITH_LOD | ops.WITH_GRADIENTS
+_LOOKUPS: Final = OpSet(
+    [
+        *(ops.SAMPLE, ops.GATHER, ops.FETCH, ops.IMAGE_LOAD, ops.IMAGE_STORE, ops.TEXEL_POINTER),
+        *(ops.QUERY_LOD, ops.QUERY_SIZE, ops.QUERY_LEVELS, ops.QUERY_SAMPLES),
+    ]
+)
 
 
 def lower_textures(module: Module, model: Model) -> None:
+    if not has_op(module, _LOOKUPS):
+        return
     lookups = _Lookups(module, model)
     for function in list(module.functions):
         rewrite(function, {ops.SAMPLE: divide_projective, ops.GATHER: split_gather_offsets})
@@ -60,6 +69,9 @@ def lower_textures(module: Module, model: Model) -> None:
 
 def index_resource_arrays(module: Module, model: Model) -> None:
     """HLSL marks an index as nonuniform, where the IR marks the pointer, or the handle that is loaded through it."""
+    arrays = [each for each in variables_with(module, HAS_ARRAY) if isinstance(each.pointee, Array)]
+    if not any(each.space in _RESOURCE_SPACES for each in arrays):
+        return
 
     def flag_pointer(builder: Builder, inst: Inst) -> None:
         source = inst.args[0]
@@ -83,8 +95,7 @@ def index_resource_arrays(module: Module, model: Model) -> None:
 
 
 def _method(builder: Builder, name: str, type: Type, args: list[Value], effects: int = 0) -> Inst:
-    operands = ", ".join([f"{{{index}}}" for index in range(1, len(args))])
-    return builder.add(intrinsic(f"{{0:p}}.{name}({operands})", effects), type, args)
+    return builder.add(intrinsic(f"{{0:p}}.{name}({holes(1, len(args))})", effects), type, args)
 
 
 def _texture_of(handle: Value) -> Texture:

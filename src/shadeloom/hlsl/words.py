@@ -49,7 +49,9 @@ RayFlags RayTCurrent RayTMin ReportHit SetMeshOutputCounts TraceRay WorldRayDire
 """
 
 # FXC takes these in any case, as its effects did.
-_ANY_CASE: Final = "asm decl pass pixelshader technique texture1d texture2d texture3d texturecube vertexshader".split()
+_ANY_CASE: Final = frozenset(
+    "asm decl pass pixelshader technique texture1d texture2d texture3d texturecube vertexshader".split()
+)
 
 _FAMILIES: Final = r"""
     (bool|dword|half|double|float(16_t|32_t|64_t)?|u?int(16_t|32_t|64_t)?|min1[026](float|u?int))([1-4](x[1-4])?)?
@@ -57,15 +59,20 @@ _FAMILIES: Final = r"""
   | (Wave(Active|Get|Is|Match|Multi|Prefix|Read)|Quad(Read|Any|All)|Interlocked|RasterizerOrdered)\w*
   | (RAY_FLAG|COMMITTED|CANDIDATE|HIT_KIND|SAMPLER_FEEDBACK|SPEC_CONSTANT)_\w*
 """
+# Matching is slow, so it is tried only on a name whose first four letters are among these.
+_FAMILY_STARTS: Final = frozenset(
+    """bool dwor half doub floa int int1 int2 int3 int4 int6 int8 uint min1 pack unpa tex1 tex2 tex3 texC Wave Quad Inte
+    Rast RAY_ COMM CAND HIT_ SAMP SPEC""".split()
+)
+
+
+LISTED_WORDS: Final = frozenset((_KEYWORDS + _OBJECTS + _INTRINSICS).split())
 
 
 def is_reserved(name: str) -> bool:
-    return name in listed_words() or name.lower() in _ANY_CASE or _families().fullmatch(name) is not None
-
-
-@cache
-def listed_words() -> frozenset[str]:
-    return frozenset((_KEYWORDS + _OBJECTS + _INTRINSICS).split())
+    if name in LISTED_WORDS or name.lower() in _ANY_CASE:
+        return True
+    return name[:4] in _FAMILY_STARTS and _families().fullmatch(name) is not None
 
 
 @cache

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shadeloom.diagnostics import Report
 from shadeloom.hlsl.arithmetic import lower_arithmetic
-from shadeloom.hlsl.atomics import Synchronization
+from shadeloom.hlsl.atomics import lower_atomics, order_memory
 from shadeloom.hlsl.buffers import find_aliases, lower_buffers
 from shadeloom.hlsl.built_ins import compute_built_ins
 from shadeloom.hlsl.declarations import Shader
@@ -22,12 +22,10 @@ from shadeloom.hlsl.semantics import semantic
 from shadeloom.hlsl.textures import index_resource_arrays, lower_textures
 from shadeloom.hlsl.words import is_reserved
 from shadeloom.ir.module import Module, Stage, Variable
-from shadeloom.ir.walk import instructions
 from shadeloom.passes.depth_textures import infer_depth_textures
 from shadeloom.passes.fallthrough import lower_fallthrough
 from shadeloom.passes.prune import prune
 from shadeloom.passes.resources import prepare_resources
-from shadeloom.passes.rewrite import rewrite
 from shadeloom.passes.split_samplers import split_samplers
 from shadeloom.passes.stage_io import Wrapped
 from shadeloom.reflect.written import Reflector, Written
@@ -70,10 +68,11 @@ def write_hlsl(module: Module, report: Report, *, version: str | None) -> Writte
     names = _name_globals(module, packing, heads)
     code = Shader(module, model, wrapped, heads, HlslPrinter(names, packing)).print(slots, bodies)
 
-    for variable in [*module.variables, *aliases]:
+    field_name = names.field
+    for variable in module.variables + list(aliases):
         declared = aliases.get(variable, variable)
         if declared in slots:
-            reflector.add(variable, names.of(declared), slots[declared], field_name=names.field)
+            reflector.add(variable, names.of(declared), slots[declared], field_name=field_name)
     for member in wrapped.members:
         name = names.field(member.struct, member.index)
         reflector.add_stage_member(
@@ -86,22 +85,20 @@ def _lower_resources(module: Module, model: Model, aliases: dict[Variable, Varia
     split_samplers(module)
     for lookup in infer_depth_textures(module, model.report):
         model.refuse("unsupported-op", lookup.pos, "a plain lookup through a sampler that elsewhere compares")
-    used = {arg for function in module.functions for inst in instructions(function.body) for arg in inst.args}
-    synchronization = Synchronization(model, module.entry_points[0].stage, used)
-    for function in module.functions:
-        rewrite(function, synchronization.ordering_rules())
+    used = order_memory(module)
     packing = lower_buffers(module, model, aliases, used)
     index_resource_arrays(module, model)
     lower_textures(module, model)
-    for function in module.functions:
-        rewrite(function, synchronization.atomic_rules())
+    lower_atomics(module, model, used)
     return packing
 
 
 def _render_targets(module: Module, wrapped: Wrapped) -> int:
-    outputs = [member.decorations for member in wrapped.members if member.space is Space.OUTPUT]
-    counts = [output.location + max(output.index, 0) + 1 for output in outputs]
-    return max(counts, default=0) if module.entry_points[0].stage is Stage.FRAG else 0
+    count = 0
+    for member in wrapped.members:
+        if member.space is Space.OUTPUT and module.entry_points[0].stage is Stage.FRAG:
+            count = max(count, member.decorations.location + max(member.decorations.index, 0) + 1)
+    return count
 
 
 def _name_globals(module: Module, packing: Packing, heads: Heads) -> Names:

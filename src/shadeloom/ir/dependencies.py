@@ -31,6 +31,8 @@ _PHYSICAL_STORAGE_BUFFER: Final = 5349  # SPIR-V's storage class
 def unseen_dependencies(root: Node, seen: set[Node]) -> list[Node]:
     """`root` and all that it needs, each after its own needs, less what is in `seen`. They are added to `seen`."""
     ordered: list[Node] = []
+    if root in seen:
+        return ordered
     stack: list[tuple[Node, bool]] = [(root, False)]
     pointees: list[Node] = []
     while stack or pointees:
@@ -39,6 +41,9 @@ def unseen_dependencies(root: Node, seen: set[Node]) -> list[Node]:
             ordered.append(node)
         elif node not in seen:
             seen.add(node)
+            if isinstance(node, Type) and node.components:
+                ordered.append(node)
+                continue
             stack.append((node, True))
             pointee = forward_pointee(node)
             if pointee is not None:
@@ -88,10 +93,12 @@ def _needs(node: Node) -> list[Node]:
     needs: list[Node] = []
     if isinstance(node, Struct):
         needs.append(node.plain)
-        needs.extend(named_by(node.foreign))
+        if node.foreign:
+            needs.extend(named_by(node.foreign))
         for field in node.fields:
             needs.append(field.type)
-            needs.extend(named_by(field.decorations.foreign))
+            if field.decorations.foreign:
+                needs.extend(named_by(field.decorations.foreign))
             if field.default is not None:
                 needs.append(field.default)
     return needs

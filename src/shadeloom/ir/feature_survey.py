@@ -12,7 +12,7 @@ from shadeloom.diagnostics import Report
 from shadeloom.ir import features, ops
 from shadeloom.ir.dependencies import Node, unseen_dependencies
 from shadeloom.ir.module import Inst, Module, Variable
-from shadeloom.ir.op import BY_NAME
+from shadeloom.ir.op import BY_NAME, WRITES
 from shadeloom.ir.walk import instructions
 from shadeloom.types.core import (
     HAS_COOPERATIVE_MATRIX,
@@ -46,12 +46,14 @@ _BY_FLAGS: Final = {
     MEMORY_MODEL_FLAGS: features.MEMORY_MODEL,
     IN_HEAP: features.DESCRIPTOR_HEAPS,
 }
+_UNCOMMON_FLAGS: Final = sum(_BY_FLAGS)
 _BY_OPTION: Final = {
     ops.SPARSE: features.SPARSE_TEXTURES,
     ops.WITH_MIN_LOD: features.LEVEL_CLAMPS,
     ops.VARIABLE_OFFSET: features.VARIABLE_OFFSETS,
 }
-_LOOKUPS: Final = frozenset([ops.SAMPLE, ops.GATHER, ops.FETCH, ops.IMAGE_LOAD])
+_UNCOMMON_OPTIONS: Final = sum(_BY_OPTION)
+_LOOKUPS: Final = (ops.SAMPLE, ops.GATHER, ops.FETCH, ops.IMAGE_LOAD)
 _ATOMIC_ARITHMETIC: Final = frozenset([ops.ATOMIC_ADD, ops.ATOMIC_MIN, ops.ATOMIC_MAX])
 
 # The ops whose literals are scopes and then memory semantics, each with its count of scopes.
@@ -103,7 +105,7 @@ def _note_variable(found: dict[str, int], variable: Variable) -> None:
     _note_type(found, variable.pointee, variable.pos)
     _note_flags(found, variable.decorations.flags, variable.pos)
     element = without_arrays(variable.pointee)
-    if element.kind in _BY_KIND:
+    if not element.components and element.kind in _BY_KIND:
         found.setdefault(_BY_KIND[element.kind], variable.pos)
     if isinstance(element, Struct):
         for field in element.fields:
@@ -120,11 +122,11 @@ def _note_instruction(found: dict[str, int], inst: Inst) -> None:
     for arg in inst.args:
         if not isinstance(arg, Inst):
             _note_type(found, arg.type, inst.pos)
-    if op in _LOOKUPS:
+    if op in _LOOKUPS and inst.literals[0] & _UNCOMMON_OPTIONS:
         for option, feature in _BY_OPTION.items():
             if inst.literals[0] & option:
                 found.setdefault(feature, inst.pos)
-    elif op in SCOPE_COUNTS:
+    elif op.effects & WRITES and op in SCOPE_COUNTS:
         if needs_memory_model(inst):
             found.setdefault(features.MEMORY_MODEL, inst.pos)
         if op in _ATOMIC_ARITHMETIC and inst.type.kind is Kind.FLOAT:
@@ -140,9 +142,10 @@ def _note_type(found: dict[str, int], type: Type, pos: int) -> None:
 
 
 def _note_flags(found: dict[str, int], flags: int, pos: int) -> None:
-    for bits, feature in _BY_FLAGS.items():
-        if flags & bits:
-            found.setdefault(feature, pos)
+    if flags & _UNCOMMON_FLAGS:
+        for bits, feature in _BY_FLAGS.items():
+            if flags & bits:
+                found.setdefault(feature, pos)
 
 
 def references_in(module: Module) -> list[Reference]:

@@ -12,6 +12,7 @@ from shadeloom.passes.matrices import split_columns
 from shadeloom.passes.polyfills import apply_polyfills
 from shadeloom.passes.rewrite import Rule, rewrite
 from shadeloom.passes.same import Comparisons
+from shadeloom.passes.search import OpSet, has_op
 from shadeloom.text.intrinsics import intrinsic
 from shadeloom.types.constants import constant, zero
 from shadeloom.types.core import BOOL, F16, F32, I32, U8, U16, U32, U64, Kind, Type, Value, vector, with_scalar
@@ -25,6 +26,7 @@ _ONLY_FOR_VECTORS: Final = (
     *(ops.FACE_FORWARD, ops.REFLECT, ops.REFRACT),
 )
 _UNSIGNED: Final = {8: U8, 16: U16, 32: U32, 64: U64}
+_WITHOUT_FORM: Final = OpSet([ops.SAME, ops.UNDEF])
 
 _FMOD: Final = intrinsic("fmod({0}, {1})")
 _FREXP: Final = intrinsic("frexp({0}, {1})", WRITES)
@@ -34,9 +36,10 @@ _TRAILING_ZEROS: Final = intrinsic("ctz({0})")
 
 
 def lower_arithmetic(module: Module) -> None:
-    comparisons = Comparisons(module)
-    for function in list(module.functions):
-        rewrite(function, {ops.SAME: comparisons.lower, ops.UNDEF: _undef})
+    if has_op(module, _WITHOUT_FORM):
+        comparisons = Comparisons(module)
+        for function in list(module.functions):
+            rewrite(function, {ops.SAME: comparisons.lower, ops.UNDEF: _undef})
     apply_polyfills(module, _lacks)
     for function in module.functions:
         rewrite(function, RULES)

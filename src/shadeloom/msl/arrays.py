@@ -9,27 +9,31 @@ from __future__ import annotations
 from shadeloom.ir import ops
 from shadeloom.ir.module import Function, Inst
 from shadeloom.ir.walk import instructions
+from shadeloom.text.inlining import is_inlined
 from shadeloom.text.statements import Body, Declare, If, Loop, Statement, Switch
 from shadeloom.types.constants import Constant
 from shadeloom.types.core import Array, Type, Value
 
 
 def arrays_used_as_values(bodies: dict[Function, Body]) -> set[Type]:
-    found: set[Type] = set()
+    found: list[Type] = []
     for function, body in bodies.items():
-        found.update(value.type for value in (function, *function.parameters))
-        initializers = _initializers(body.statements)
+        found.append(function.type)
+        found.extend([parameter.type for parameter in function.parameters])
+        initializers: dict[Value, Value | None] | None = None
         for inst in instructions(function.body):
-            if inst not in body.inlined and inst.op is not ops.CONSTRUCT:
-                found.add(inst.type)
+            if isinstance(inst.type, Array) and not is_inlined(inst) and inst.op is not ops.CONSTRUCT:
+                found.append(inst.type)
             for arg in inst.args:
-                if isinstance(arg.type, Array) and not _suits_a_bare_array(inst, arg, body, initializers):
-                    found.add(arg.type)
+                if isinstance(arg.type, Array):
+                    initializers = _initializers(body) if initializers is None else initializers
+                    if not _suits_a_bare_array(inst, arg, initializers):
+                        found.append(arg.type)
     return {type.plain for type in found if isinstance(type, Array)}
 
 
-def _suits_a_bare_array(user: Inst, array: Value, body: Body, initializers: dict[Value, Value | None]) -> bool:
-    is_list = isinstance(array, Inst) and array.op is ops.CONSTRUCT and array in body.inlined
+def _suits_a_bare_array(user: Inst, array: Value, initializers: dict[Value, Value | None]) -> bool:
+    is_list = isinstance(array, Inst) and array.op is ops.CONSTRUCT and is_inlined(array)
     if not is_list and not isinstance(array, Constant):
         return user.op is ops.EXTRACT
     return user.op is ops.CONSTRUCT or (user.op is ops.STORE and initializers.pop(user.args[0], None) is array)

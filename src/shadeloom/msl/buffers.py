@@ -12,17 +12,18 @@ from shadeloom.diagnostics import Report
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder, access_type, pointee_of
 from shadeloom.ir.module import Inst, Module, Variable
-from shadeloom.ir.pointers import chain_of
+from shadeloom.ir.pointers import chain_of, root_of
 from shadeloom.ir.walk import instructions
 from shadeloom.msl.gaps import store_by_parts, store_three_as_packed
 from shadeloom.msl.type_names import is_packed
 from shadeloom.msl.usage import BUFFERS
 from shadeloom.msl.versions import Version
 from shadeloom.passes.buffer_bools import store_bools_as_uints
-from shadeloom.passes.padding import Padding, pad_buffers
-from shadeloom.passes.padding_forms import METAL
+from shadeloom.passes.padding import pad_buffers
+from shadeloom.passes.padding_forms import METAL, Padding
 from shadeloom.passes.raw_buffers import Words, lower_raw_buffers
 from shadeloom.passes.rewrite import rewrite
+from shadeloom.passes.search import OpSet, find_ops
 from shadeloom.reflect.written import Reflector
 from shadeloom.types.constants import constant, int_constant
 from shadeloom.types.core import (
@@ -41,29 +42,29 @@ from shadeloom.types.decorations import COHERENT, VOLATILE, Decorations
 from shadeloom.types.layouts import Layouts, Rule
 
 _SIZES_BLOCK: Final = "BufferSizes"
+_LENGTHS: Final = OpSet([ops.ARRAY_LENGTH])
 
 
 def lay_out_buffers(module: Module, derefs: dict[Inst, int], report: Report) -> Padding:
     """`derefs` is what `lower_references` gave."""
-    store_bools_as_uints(module)
-    store_by_parts(module)
     buffers = {variable: METAL for variable in module.variables if variable.space in BUFFERS}
+    is_writable = bool(derefs) or Space.STORAGE in [variable.space for variable in buffers]
+    store_bools_as_uints(module)
+    if is_writable:
+        store_by_parts(module)
     padding = pad_buffers(module, buffers, derefs)
     for deref in padding.failed_derefs:
         message = "no struct of Metal's has the layout of what this reference leads to"
         report.unsupported("buffer-layout", deref.pos, message).hint("the target 'spirv' keeps any layout")
-    lower_raw_buffers(module, padding.failed, Words(report))
-    store_three_as_packed(module, padding)
+    if padding.failed:
+        lower_raw_buffers(module, padding.failed, Words(report))
+    if is_writable:
+        store_three_as_packed(module, padding)
     return padding
 
 
 def lower_array_lengths(module: Module, version: Version) -> None:
-    asked = {
-        chain_of(inst.args[0])[0]
-        for function in module.functions
-        for inst in instructions(function.body)
-        if inst.op is ops.ARRAY_LENGTH
-    }
+    asked = {root_of(inst.args[0]) for inst in find_ops(module, _LENGTHS)}
     if not asked:
         return
     buffers = [variable for variable in module.variables if variable in asked]

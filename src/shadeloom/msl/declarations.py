@@ -10,6 +10,7 @@ from shadeloom.msl.printer import TABLE_MEMBER, MslPrinter
 from shadeloom.msl.refusals import STAGE_KEYWORDS
 from shadeloom.msl.stages import Interface, perspective
 from shadeloom.msl.usage import BUFFERS, Usage
+from shadeloom.passes.stage_io.members import Member
 from shadeloom.reflect.written import Slot
 from shadeloom.text.printer import INDENT, indented
 from shadeloom.text.statements import Body
@@ -50,9 +51,8 @@ class Declarations:
             self._types.of(without_arrays(variable.pointee))
             if variable in self._bindings.tables:
                 self._define_table_entry(variable)
-        for struct in (self._interface.wrapped.input_struct, self._interface.wrapped.output_struct):
-            if struct is not None:
-                self._define_stage_struct(struct)
+        for members in self._interface.wrapped.by_struct():
+            self._define_stage_struct(members)
         constants = [self._function_constants(), [self._constant(each) for each in self._usage.constants]]
         functions = [self._function(function, body) for function, body in bodies.items()]
         head = [f"// Metal Shading Language {version}", "#include <metal_stdlib>", "", "using namespace metal;"]
@@ -67,8 +67,8 @@ class Declarations:
         entry = self._table_entries[table] = Struct(f"{self._names.of(table)}_Entry", [])
         self._types.define(entry, [f"{type} {TABLE_MEMBER};"])
 
-    def _define_stage_struct(self, struct: Struct) -> None:
-        members = [member for member in self._interface.wrapped.members if member.struct is struct]
+    def _define_stage_struct(self, members: list[Member]) -> None:
+        struct = members[0].struct
         lines: list[str] = []
         for member in members:
             type, length = self._types.of(member.type), ""
@@ -106,17 +106,18 @@ class Declarations:
         head = f"{self._types.of(function.type)} {self._names.of(function)}"
         before: list[str] = []
         start: list[str] = []
-        with self._names.scope():
-            if function is self._entry.function:
-                head = f"{STAGE_KEYWORDS[self._entry.stage]} {head}"
-                before = self._before_entry()
-                parameters = [self._stage_parameter(parameter) for parameter in function.parameters]
-                for variable in self._usage.needs[function]:
-                    self._receive(variable, parameters, start)
-            else:
-                parameters = [self._parameter(each, self._names.declare(each)) for each in function.parameters]
-                parameters += [self._parameter(each, self._names.of(each)) for each in self._usage.needs[function]]
-            lines = [*indented(start), *self._printer.body(body)]
+        scope = self._names.open_scope()
+        if function is self._entry.function:
+            head = f"{STAGE_KEYWORDS[self._entry.stage]} {head}"
+            before = self._before_entry()
+            parameters = [self._stage_parameter(parameter) for parameter in function.parameters]
+            for variable in self._usage.needs[function]:
+                self._receive(variable, parameters, start)
+        else:
+            parameters = [self._parameter(each, self._names.declare(each)) for each in function.parameters]
+            parameters += [self._parameter(each, self._names.of(each)) for each in self._usage.needs[function]]
+        lines = indented(start) + self._printer.block(body)
+        self._names.close_scope(scope)
         signature = f"{head}({', '.join(parameters)}) {{"
         if len(signature) > _WIDTH:
             signature = f"{head}(\n{INDENT}" + f",\n{INDENT}".join(parameters) + "\n) {"

@@ -9,28 +9,31 @@ from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Function, Inst, Region
 from shadeloom.ir.op import WRITES
-from shadeloom.passes.rewrite import rewrite
+from shadeloom.passes.rewrite import rewrite_ops
+from shadeloom.passes.search import OpSet
 from shadeloom.text.intrinsics import intrinsic
 from shadeloom.types.constants import zero
 from shadeloom.types.core import VOID, Value
 
 _DISCARD: Final = intrinsic("discard_fragment()", WRITES)
+_DISCARDS: Final = OpSet([ops.DISCARD])
 
 
 def end_function(function: Function) -> None:
-    def leave(builder: Builder) -> Value:
-        return builder.add(ops.RETURN, VOID, [] if function.type is VOID else [zero(function.type)])
-
     def discard(builder: Builder, inst: Inst) -> Value:
         builder.add(_DISCARD, VOID, [])
-        return leave(builder)
+        return _leave(builder, function)
 
-    rewrite(function, {ops.DISCARD: discard})
     body = function.body
+    rewrite_ops(function, _DISCARDS, discard)
     if body.insts and body.insts[-1].op is ops.UNREACHABLE:
         body.insts.pop()
     if function.type is not VOID and not _always_returns(body):
-        leave(Builder(body))
+        _leave(Builder(body), function)
+
+
+def _leave(builder: Builder, function: Function) -> Value:
+    return builder.add(ops.RETURN, VOID, [] if function.type is VOID else [zero(function.type)])
 
 
 def _always_returns(region: Region) -> bool:

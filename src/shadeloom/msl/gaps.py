@@ -20,7 +20,7 @@ from shadeloom.ir.op import WRITES
 from shadeloom.ir.pointers import chain_of, is_storage_pointer
 from shadeloom.msl.type_names import SCALAR_NAMES, is_packed
 from shadeloom.passes.elements import enter_loop, needs_loop, spill
-from shadeloom.passes.padding import Padding
+from shadeloom.passes.padding_forms import Padding
 from shadeloom.passes.rewrite import rewrite
 from shadeloom.text.intrinsics import intrinsic
 from shadeloom.types.core import VOID, Array, Matrix, Struct, Type, Value, part_count

@@ -21,14 +21,19 @@ from shadeloom.ir.op import Op
 from shadeloom.msl.arithmetic import unsigned
 from shadeloom.msl.ranges import cannot_overflow
 from shadeloom.passes.rewrite import Rule, rewrite
+from shadeloom.passes.search import OpSet, find_ops_in
 from shadeloom.types.constants import Constant
 from shadeloom.types.core import I32, U32, Kind, Type, Value, with_scalar
 
 _CAN_OVERFLOW: Final = (ops.NEG, ops.ADD, ops.SUB, ops.MUL, ops.SHL)
 _PROMOTED: Final = (ops.DIV, ops.REM, ops.SHR, ops.BIT_NOT, ops.BIT_AND, ops.BIT_OR, ops.BIT_XOR)
+_ARITHMETIC: Final = OpSet(_CAN_OVERFLOW + _PROMOTED)
 
 
 def wrap_integers(function: Function) -> None:
+    types = {inst.type for inst in find_ops_in(function.body, _ARITHMETIC)}
+    if not any(type.kind is Kind.INT or (type.is_integer and type.bit_size < 32) for type in types):
+        return
     wrapping = _Wrapping(cannot_overflow(function))
     rules: dict[Op, Rule] = dict.fromkeys(_CAN_OVERFLOW + _PROMOTED, wrapping.lower)
     rewrite(function, rules | {ops.CONVERT: wrapping.skip_round_trip, ops.BITCAST: wrapping.skip_round_trip})

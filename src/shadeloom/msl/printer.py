@@ -11,20 +11,22 @@ from shadeloom.ir.module import Inst, Variable
 from shadeloom.ir.pointers import chain_of
 from shadeloom.msl.spellings import INTERPOLATIONS, SPELLINGS
 from shadeloom.msl.stages import Interface
-from shadeloom.msl.type_names import ARRAY_MEMBER, TypeNames, is_packed
+from shadeloom.msl.type_names import ARRAY_MEMBER, TypeNames, is_packed, is_packed_part
 from shadeloom.msl.usage import BUFFERS, Usage
-from shadeloom.text.expression_printer import is_uniform
+from shadeloom.passes.search import OpSet
+from shadeloom.text.expression_printer import indexed_type, is_uniform
 from shadeloom.text.literals import float_text, integer_text
 from shadeloom.text.names import Names
-from shadeloom.text.precedence import PREFIX, PRIMARY, Expr, call, choice, number, prefix
+from shadeloom.text.precedence import PREFIX, PRIMARY, Expr, call, choice, listed, number, prefix
 from shadeloom.text.printer import Printer
 from shadeloom.types.constants import Constant, Number, int_constant, to_bits
-from shadeloom.types.core import BOOL, F32, I32, I64, U32, U64, Array, Space, Struct, Type, Value, part_count, part_type
+from shadeloom.types.core import BOOL, F32, I32, I64, U32, U64, Array, Space, Struct, Type, Value, part_count
 from shadeloom.types.decorations import CENTROID
 
 TABLE_MEMBER: Final = "resource"
 
 _SUFFIXES: Final[dict[Type, str]] = {I32: "", U32: "u", I64: "l", U64: "ul"}
+_INTERPOLATING: Final = OpSet(INTERPOLATIONS)
 
 
 @final
@@ -56,13 +58,16 @@ class MslPrinter(Printer):
         if initializer is None:
             return declared
         is_list = type.depth > 0 and initializer.text.endswith("}")
-        return f"{declared} = {initializer.text[initializer.text.index('{') :] if is_list else initializer}"
+        return f"{declared} = {initializer.text[initializer.text.index('{') :] if is_list else initializer.text}"
 
     def constant(self, value: Constant) -> Expr:
         type = value.type
         if type.is_scalar:
             return self._scalar(value.numbers[0], type)
-        count = 0 if value.is_null else 1 if type.is_vector and is_uniform(value) else part_count(type)
+        if type.is_vector:
+            numbers = value.numbers[:1] if is_uniform(value) else value.numbers
+            return call(self.type_name(type), [self._scalar(each, type.scalar) for each in numbers])
+        count = 0 if value.is_null else part_count(type)
         return self._composite(type, [self.constant(value.part(index)) for index in range(count)])
 
     def _scalar(self, value: Number, type: Type) -> Expr:
@@ -75,7 +80,7 @@ class MslPrinter(Printer):
                 single = Expr(f"as_type<float>(0x{to_bits(value, F32):08X}u)")
             return single if type is F32 else call("half", [single])
         if type not in _SUFFIXES:
-            return call(self.type_name(type), [str(value)])
+            return call(self.type_name(type), [Expr(str(value))])
         if value == -(1 << (type.bit_size - 1)):  # its digits alone would have a wider type
             return Expr(f"({value + 1}{_SUFFIXES[type]} - 1)")
         return number(integer_text(value) + _SUFFIXES[type])
@@ -83,7 +88,7 @@ class MslPrinter(Printer):
     def _composite(self, type: Type, parts: list[Expr]) -> Expr:
         if type.components:
             return call(self.type_name(type), parts)
-        braced = f"{{{', '.join(map(str, parts))}}}"
+        braced = f"{{{listed(parts)}}}"
         if isinstance(type, Struct):
             return Expr(self.type_name(type) + braced)
         if not self.types.is_struct_array(type):
@@ -93,7 +98,7 @@ class MslPrinter(Printer):
     def assignment(self, target: Expr, value: Value) -> str:
         """Not every product with a matrix has a compound form."""
         if isinstance(value, Inst) and (value.op is ops.MATMUL or value.type.is_matrix):
-            return f"{target} = {self.expression(value)}"
+            return f"{target.text} = {self.expression(value).text}"
         return super().assignment(target, value)
 
     def instruction(self, inst: Inst) -> Expr:
@@ -101,16 +106,17 @@ class MslPrinter(Printer):
         if op is ops.CONSTRUCT:
             return self._composite(inst.type, self.operands(inst))
         if op is ops.SELECT and args[0].type.is_scalar:
-            return choice(*self.operands(inst))
+            return choice(self.expression(args[0]), self.expression(args[1]), self.expression(args[2]))
         if op is ops.CALL:
-            passed = [self.expression(arg) for arg in (*args[1:], *self._usage.needs[args[0]])]
+            passed = [self.expression(arg) for arg in args[1:]]
+            passed += [self.expression(variable) for variable in self._usage.needs[args[0]]]
             return call(self.names.of(args[0]), passed)
         if op is ops.ACCESS:
             return self._place(inst)
-        if op is ops.LOAD:
+        if op is ops.LOAD and self.types.padding.packed:
             root, indices = chain_of(args[0])
             return self._unpacked(self.expression(args[0]), inst, pointee_of(root), indices)
-        if op is ops.EXTRACT:
+        if op is ops.EXTRACT and self.types.padding.packed:
             indices = [int_constant(index) for index in inst.literals]
             return self._unpacked(super().instruction(inst), inst, args[0].type, indices)
         if op is ops.DEREF:
@@ -118,7 +124,7 @@ class MslPrinter(Printer):
             return prefix(
                 "*", call(f"reinterpret_cast<{space} {self.type_name(pointee_of(inst))}*>", self.operands(inst))
             )
-        if op in INTERPOLATIONS:
+        if op in _INTERPOLATING:
             assert isinstance(args[0].type, Struct)
             input = f"{self.expression(args[0])}.{self.types.field(args[0].type, inst.literals[0])}"
             return call(f"{input}.{INTERPOLATIONS[op]}", self.operands(inst)[1:])
@@ -127,8 +133,12 @@ class MslPrinter(Printer):
     def _place(self, access: Inst) -> Expr:
         root, indices = chain_of(access)
         base, type = self.expression(root), pointee_of(root)
-        if isinstance(root, Variable) and root.space in {*BUFFERS, Space.LOOSE} and isinstance(type, Array):
-            element = super().path(base, type, indices[:1]).text + (f".{TABLE_MEMBER}" if root in self._tables else "")
+        if (
+            isinstance(type, Array)
+            and isinstance(root, Variable)
+            and (root.space in BUFFERS or root.space is Space.LOOSE)
+        ):
+            element = self.part(base, type, indices[0]).text + (f".{TABLE_MEMBER}" if root in self._tables else "")
             base = Expr(element if root.space is Space.LOOSE else f"(*{element})")
             type, indices = type.element, indices[1:]
         return self.path(base, type, indices)
@@ -142,10 +152,10 @@ class MslPrinter(Printer):
         in_packed = False
         for index in indices:
             if self.types.is_struct_array(type):
-                base = Expr(f"{base:p}.{ARRAY_MEMBER}")
-            base = Expr(f"{base}[{self.expression(index)}]") if in_packed else super().path(base, type, [index])
-            in_packed = is_packed(type, [index], self.types.padding)
-            type = part_type(type, index.integer if isinstance(index, Constant) else 0)
+                base = Expr(f"{base.primary}.{ARRAY_MEMBER}")
+            base = Expr(f"{base}[{self.expression(index)}]") if in_packed else self.part(base, type, index)
+            in_packed = is_packed_part(type, index, self.types.padding)
+            type = indexed_type(type, index)
         return base
 
     def member(self, base: Expr, struct: Struct, index: int) -> Expr:
@@ -159,4 +169,4 @@ class MslPrinter(Printer):
         elif struct is wrapped.output_struct and decorations.builtin == "ClipDistance":
             part = next(each.part for each in wrapped.members if each.struct is struct and each.index == index)
             index, suffix = index - part, f"[{part}]"
-        return Expr(f"{base:p}.{self.types.field(struct, index)}{suffix}")
+        return Expr(f"{base.primary}.{self.types.field(struct, index)}{suffix}")

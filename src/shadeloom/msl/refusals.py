@@ -11,12 +11,17 @@ from shadeloom.ir.feature_survey import refuse_features
 from shadeloom.ir.module import EntryPoint, Inst, Module, Stage, Variable
 from shadeloom.ir.walk import instructions, reached_globals
 from shadeloom.msl.versions import Version
-from shadeloom.passes.rewrite import rewrite
+from shadeloom.passes.rewrite import rewrite_ops
+from shadeloom.passes.search import OpSet, contents_of
 from shadeloom.types.constants import ForeignConstant
 from shadeloom.types.core import (
     F64,
     HAS_64_BITS,
+    HAS_FOREIGN,
+    HAS_OPAQUE,
     HAS_REFERENCE,
+    HAS_SPECIALIZED_LENGTH,
+    HAS_STRUCT,
     VOID,
     ForeignType,
     Reference,
@@ -42,10 +47,12 @@ FEATURES: Final = (
 REFUSED_OPS: Final = (ops.FOREIGN, ops.FOREIGN_END, ops.EMIT_VERTEX, ops.END_PRIMITIVE)
 
 _WIDE: Final = HAS_64_BITS | HAS_REFERENCE
+_DOUBTFUL: Final = _WIDE | HAS_FOREIGN | HAS_STRUCT | HAS_OPAQUE | HAS_SPECIALIZED_LENGTH  # Metal has all other types
+_DEBUG_OUTPUT: Final = OpSet([ops.FOREIGN, ops.DEBUG_PRINTF])
 _ONLY_SPIRV: Final = "the target 'spirv' has"
 _MODES: Final = """OriginUpperLeft OriginLowerLeft PixelCenterInteger EarlyFragmentTests DepthReplacing DepthGreater
     DepthLess DepthUnchanged StencilRefReplacingEXT ContractionOff MaximallyReconvergesKHR""".split()
-_SPACES: Final = "private input output workgroup uniform storage push_constant loose counter".split()
+_SPACES: Final = frozenset("private input output workgroup uniform storage push_constant loose counter".split())
 # Decorations that the IR does not model, and that change no value.
 _HARMLESS: Final = """UserSemantic UserTypeGOOGLE HlslSemanticGOOGLE CounterBuffer HlslCounterBufferGOOGLE Aliased
     AliasedPointer RestrictPointer Uniform GLSLShared GLSLPacked""".split()
@@ -68,19 +75,23 @@ def drop_debug_output(module: Module, version: Version) -> None:
     """SPIR-V's non-semantic instructions, such as debugPrintfEXT, may be left out by definition."""
 
     def drop(builder: Builder, inst: Inst) -> Value | None:
-        imported = inst.foreign[0].operands[0] if inst.foreign[0].name == "OpExtInst" else None
-        name = imported.foreign[0].operands[0] if isinstance(imported, ForeignConstant) else None
-        if inst.type is not VOID or not isinstance(name, str) or not name.startswith("NonSemantic."):
-            return None
-        version.report.warning("debug-dropped", inst.pos, f"this instruction of {name} is left out of the MSL")
-        return inst
-
-    def drop_printf(builder: Builder, inst: Inst) -> Value | None:
-        version.report.warning("debug-dropped", inst.pos, "this debugPrintfEXT is left out of the MSL")
-        return inst
+        what = _debug_output(inst)
+        if what:
+            version.report.warning("debug-dropped", inst.pos, f"this {what} is left out of the MSL")
+        return inst if what else None
 
     for function in module.functions:
-        rewrite(function, {ops.FOREIGN: drop, ops.DEBUG_PRINTF: drop_printf})
+        rewrite_ops(function, _DEBUG_OUTPUT, drop)
+
+
+def _debug_output(inst: Inst) -> str:
+    """What to call it; empty if it is something else."""
+    if inst.op is ops.DEBUG_PRINTF:
+        return "debugPrintfEXT"
+    imported = inst.foreign[0].operands[0] if inst.foreign[0].name == "OpExtInst" else None
+    name = imported.foreign[0].operands[0] if isinstance(imported, ForeignConstant) else None
+    is_debug = inst.type is VOID and isinstance(name, str) and name.startswith("NonSemantic.")
+    return f"instruction of {name}" if is_debug else ""
 
 
 def refuse_contents(module: Module, version: Version) -> set[str]:
@@ -98,8 +109,9 @@ def refuse_contents(module: Module, version: Version) -> set[str]:
         if variable.pointee.contents & HAS_REFERENCE:
             used.add(features.BUFFER_REFERENCES)
     for function in module.functions:
-        for value in (function, *function.parameters):
-            _check_types(value.type, function.pos, seen, version)
+        _check_types(function.type, function.pos, seen, version)
+        for parameter in function.parameters:
+            _check_types(parameter.type, function.pos, seen, version)
         for inst in instructions(function.body):
             if inst.op in REFUSED_OPS:
                 name = inst.foreign[0].name if inst.foreign else inst.op.name
@@ -107,8 +119,9 @@ def refuse_contents(module: Module, version: Version) -> set[str]:
             elif inst.op.feature:
                 used.add(inst.op.feature)
                 _check_feature(inst, module.entry_points[0].stage, version)
-            for value in (inst, *inst.args):
-                _check_types(value if isinstance(value, ForeignConstant) else value.type, inst.pos, seen, version)
+            _check_types(inst.type, inst.pos, seen, version)
+            for arg in inst.args:
+                _check_types(arg if isinstance(arg, ForeignConstant) else arg.type, inst.pos, seen, version)
     if any(isinstance(node, Reference) for node in seen):
         used.add(features.BUFFER_REFERENCES)
     return used
@@ -141,10 +154,10 @@ def _check_decorations(decorations: Decorations, pos: int, version: Version) -> 
 
 
 def _check_types(root: Node, pos: int, seen: set[Node], version: Version) -> None:
-    if root in seen:
+    if (isinstance(root, Type) and not contents_of(root) & _DOUBTFUL) or root in seen:
         return
     for node in unseen_dependencies(root, seen):
-        if isinstance(node, ForeignType | ForeignConstant):
+        if isinstance(node, (ForeignType, ForeignConstant)):
             what = node.name if isinstance(node, ForeignType) else node.foreign[0].name
             version.refuse("unsupported-type", pos, f"counterpart of {what} here", _ONLY_SPIRV)
         elif isinstance(node, Struct):

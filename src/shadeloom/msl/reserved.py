@@ -51,7 +51,14 @@ _PATTERN: Final = re.compile(
     """,
     re.VERBOSE,
 )
+# Matching is slow, so it is tried only on a name whose first three letters are among these, or that starts with `_`.
+_PATTERN_STARTS: Final = frozenset(
+    """pac sim boo cha uch sho ush int uin lon ulo hal bfl flo dou tex dep ato mem thr unp qua MET FLT HAL DBL CHA SCH
+    UCH SHR USH INT UIN LON ULO M_E M_L M_P M_1 M_2 M_S FP_""".split()
+)
 
 
 def is_reserved(name: str) -> bool:
-    return name in _WORDS or name == ARRAY_TEMPLATE or _PATTERN.fullmatch(name) is not None
+    if name in _WORDS or name == ARRAY_TEMPLATE:
+        return True
+    return (name[:3] in _PATTERN_STARTS or name.startswith("_")) and _PATTERN.fullmatch(name) is not None

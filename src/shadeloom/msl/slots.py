@@ -9,7 +9,7 @@ and takes one index among the buffers.
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, final
 
 from shadeloom.ir.module import Module, Variable
 from shadeloom.msl.usage import BUFFERS
@@ -33,20 +33,28 @@ def slot_kind(variable: Variable) -> str | None:
 def choose_tables(variables: list[Variable]) -> set[Variable]:
     """The longest arrays give way first. Buffers come last, since each table is one more of them."""
     tables = {variable for variable in variables if flat_length(variable.pointee) == UNSIZED}
+    if all(flat_length(variable.pointee) <= 1 for variable in variables):
+        return tables
     for kind in ("texture", "sampler", "buffer"):
         own = [variable for variable in variables if slot_kind(variable) == kind and variable not in tables]
-        own.sort(key=lambda variable: flat_length(variable.pointee))
-        count = sum(flat_length(variable.pointee) for variable in own)
-        while count + len(tables) * (kind == "buffer") > _LIMITS[kind] and own and flat_length(own[-1].pointee) > 1:
-            count -= flat_length(own[-1].pointee)
+        own.sort(key=_length)
+        count = sum(_length(variable) for variable in own)
+        while count + len(tables) * (kind == "buffer") > _LIMITS[kind] and own and _length(own[-1]) > 1:
+            count -= _length(own[-1])
             tables.add(own.pop())
     return tables
+
+
+def _length(variable: Variable) -> int:
+    return flat_length(variable.pointee)
 
 
 def assign_slots(variables: list[Variable], tables: set[Variable], version: Version) -> dict[Variable, Slot]:
     slots: dict[Variable, Slot] = {}
     for kind, limit in _LIMITS.items():
         resources = _counts(variables, tables, kind)
+        if not resources:
+            continue
         indices = _place(resources, limit, keep_bindings=True)
         if len(indices) < len(resources):  # the gaps may be too short for an array
             indices = _place(resources, limit, keep_bindings=False)
@@ -80,7 +88,9 @@ def pin_indices(resources: list[Variable]) -> None:
 def _counts(variables: list[Variable], tables: set[Variable], kind: str) -> dict[Variable, int]:
     """How many indices each resource of one kind takes, in the order in which they choose."""
     own = [each for each in variables if ("buffer" if each in tables else slot_kind(each)) == kind]
-    return {each: 1 if each in tables else flat_length(each.pointee) for each in sorted(own, key=_order)}
+    if len(own) > 1:
+        own.sort(key=_order)
+    return {each: 1 if each in tables else _length(each) for each in own}
 
 
 def _order(variable: Variable) -> tuple[bool, int, int]:
@@ -90,20 +100,31 @@ def _order(variable: Variable) -> tuple[bool, int, int]:
 
 def _place(resources: dict[Variable, int], limit: int, keep_bindings: bool) -> dict[Variable, int]:
     """`resources` says how many indices each takes."""
-    indices: dict[Variable, int] = {}
-    taken: set[int] = set()
+    indices = _Indices(limit)
+    for variable, count in resources.items():
+        indices.claim(variable, variable.decorations.slot, count)
+    if keep_bindings:
+        for variable, count in resources.items():
+            indices.claim(variable, variable.decorations.binding, count)
+    for variable, count in resources.items():
+        first = 0
+        while first < limit and not indices.claim(variable, first, count):
+            first += 1
+    return indices.firsts
 
-    def claim(variable: Variable, first: int) -> None:
-        wanted = range(first, first + resources[variable])
-        if variable not in indices and first >= 0 and wanted.stop <= limit and taken.isdisjoint(wanted):
-            indices[variable] = first
-            taken.update(wanted)
 
-    for variable in resources:
-        claim(variable, variable.decorations.slot)
-    for variable in resources if keep_bindings else []:
-        claim(variable, variable.decorations.binding)
-    for variable in [each for each in resources if each not in indices]:
-        for first in range(limit):
-            claim(variable, first)
-    return indices
+@final
+class _Indices:
+    def __init__(self, limit: int) -> None:
+        self.firsts: dict[Variable, int] = {}
+        self._limit = limit
+        self._taken = 0  # a bit for each
+
+    def claim(self, variable: Variable, first: int, count: int) -> bool:
+        """Take these if it has none yet and they are free. Says whether it now has some."""
+        if variable not in self.firsts and 0 <= first <= self._limit - count:
+            wanted = ((1 << count) - 1) << first
+            if not self._taken & wanted:
+                self._taken |= wanted
+                self.firsts[variable] = first
+        return variable in self.firsts

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Final, final
 
 from shadeloom.ir import ops
@@ -55,6 +56,13 @@ _LOCATIONS: Final = {(Stage.VERT, Space.INPUT): ("attribute", 31), (Stage.FRAG, 
 _PIXEL_CENTRE: Final = 0.4375
 _SAMPLE_POSITION: Final = intrinsic("get_sample_position({0})")
 _IS_HELPER: Final = intrinsic("simd_is_helper_thread()", READS)
+_COMPUTED: Final = frozenset(["InstanceId", "SamplePosition", "HelperInvocation", "DeviceIndex"])
+
+
+@cache
+def _builtin_rows(stage: Stage, space: Space) -> dict[str, list[str]]:
+    pairs = [row.split("=") for row in _BUILTINS.get((stage, space), "").split()]
+    return {name: attribute.split("@") for name, attribute in pairs}
 
 
 @final
@@ -71,7 +79,8 @@ class Interface(Hooks):
         self._version = version
         self.interpolants: set[int] = set()
         split_builtin_blocks(module)
-        self._compute_builtins()
+        if not _COMPUTED.isdisjoint([variable.decorations.builtin for variable in self._entry.interface]):
+            self._compute_builtins()
         if self._entry.stage is Stage.VERT and any(each.space is Space.OUTPUT for each in self._entry.interface):
             builtin_variable(module, Space.OUTPUT, "Position", vector(F32, 4))
         self.wrapped = wrap_entry_point(module, version.report, self)
@@ -111,8 +120,7 @@ class Interface(Hooks):
 
     def _builtin(self, space: Space, name: str) -> list[str]:
         """The attribute and perhaps its version; empty if there is none."""
-        rows = dict(row.split("=") for row in _BUILTINS.get((self._entry.stage, space), "").split())
-        return rows[name].split("@") if name in rows else []
+        return _builtin_rows(self._entry.stage, space).get(name, [])
 
     def place(self, variable: Variable) -> Place:
         name = variable.decorations.builtin

@@ -24,6 +24,7 @@ from shadeloom.msl.textures import texel_arguments
 from shadeloom.msl.versions import Version
 from shadeloom.passes.raw_buffers import ATOMIC_OPS
 from shadeloom.passes.rewrite import Rule, rewrite
+from shadeloom.passes.search import OpSet
 from shadeloom.text.intrinsics import intrinsic
 from shadeloom.types.core import BOOL, F32, U32, U64, VOID, Kind, Pointer, Space, Type, Value, vector
 
@@ -48,6 +49,8 @@ _FLAGS: Final = {
 }
 _SCOPES: Final = {ops.SCOPE_WORKGROUP: "threadgroup", ops.SCOPE_SUBGROUP: "simdgroup"}
 _RELAXED: Final = ", memory_order_relaxed"
+_VOTES: Final = (ops.VOTE_ANY, ops.VOTE_ALL, ops.VOTE_EQUAL)
+SYNCHRONIZING_OPS: Final = OpSet([*ATOMIC_OPS, *_VOTES, *BARRIERS])
 
 
 def lower_synchronization(module: Module, version: Version) -> None:
@@ -55,7 +58,7 @@ def lower_synchronization(module: Module, version: Version) -> None:
     lowering = _Lowering(version, entry.stage is Stage.COMP)
     rules: dict[Op, Rule] = {
         **dict.fromkeys(ATOMIC_OPS, lowering.atomic),
-        **dict.fromkeys((ops.VOTE_ANY, ops.VOTE_ALL, ops.VOTE_EQUAL), lowering.vote),
+        **dict.fromkeys(_VOTES, lowering.vote),
         ops.CONTROL_BARRIER: lowering.control_barrier,
         ops.MEMORY_BARRIER: lowering.memory_barrier,
     }

@@ -13,23 +13,30 @@ from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Inst, Module
 from shadeloom.ir.op import CONVERGENT, READS, WRITES, Op
-from shadeloom.ir.walk import instructions
 from shadeloom.msl.versions import Version
-from shadeloom.passes.depth_textures import root_of
+from shadeloom.passes.depth_textures import origin_of_handle
 from shadeloom.passes.projection import divide_projective, split_gather_offsets
 from shadeloom.passes.rewrite import Rule, rewrite
+from shadeloom.passes.search import OpSet, find_ops, has_op
 from shadeloom.passes.stage_io import builtin_variable
 from shadeloom.text.intrinsics import intrinsic
 from shadeloom.types.constants import Constant, constant, zero
 from shadeloom.types.core import F32, I32, U32, VOID, Space, Type, Value, vector
 from shadeloom.types.opaque import Dim, Texture
 
-_OPTIONS: Final = (
+_OPTIONS: Final = [
     *(ops.WITH_REFERENCE, ops.WITH_COMPONENT, ops.WITH_BIAS, ops.WITH_LOD, ops.WITH_GRADIENTS, ops.WITH_OFFSET),
     ops.WITH_SAMPLE,
-)
+]
 _GRADIENTS: Final = {Dim.D3: "gradient3d", Dim.CUBE: "gradientcube"}
 _FACES: Final = 6
+_ON_IMAGES: Final = OpSet([ops.IMAGE_LOAD, ops.IMAGE_STORE, ops.TEXEL_POINTER])
+_LOOKUPS: Final = OpSet(
+    [
+        *(ops.SAMPLE, ops.GATHER, ops.FETCH, ops.IMAGE_LOAD, ops.IMAGE_STORE),
+        *(ops.QUERY_LOD, ops.QUERY_SIZE, ops.QUERY_LEVELS, ops.QUERY_SAMPLES),
+    ]
+)
 
 
 def is_line(texture: Texture) -> bool:
@@ -41,16 +48,17 @@ def image_access(module: Module) -> dict[Value, str]:
     """For each image that is written, "write" or "read_write". No function may take an image as a parameter."""
     read: set[Value] = set()
     written: dict[Value, None] = {}
-    for function in module.functions:
-        for inst in instructions(function.body):
-            if inst.op is ops.IMAGE_LOAD or inst.op is ops.TEXEL_POINTER:
-                read.add(root_of(inst.args[0]))
-            if inst.op is ops.IMAGE_STORE or inst.op is ops.TEXEL_POINTER:
-                written[root_of(inst.args[0])] = None
+    for inst in find_ops(module, _ON_IMAGES):
+        if inst.op is not ops.IMAGE_STORE:
+            read.add(origin_of_handle(inst.args[0]))
+        if inst.op is not ops.IMAGE_LOAD:
+            written[origin_of_handle(inst.args[0])] = None
     return {image: "read_write" if image in read else "write" for image in written}
 
 
 def lower_textures(module: Module, access: dict[Value, str], version: Version) -> None:
+    if not has_op(module, _LOOKUPS):
+        return
     rules = Lookups(module, access, version).rules()
     for function in module.functions:
         rewrite(function, {ops.SAMPLE: divide_projective, ops.GATHER: split_gather_offsets})
@@ -72,7 +80,9 @@ class MethodCall:
     def add_all(self, values: list[Value], form: str) -> MethodCall:
         """One argument. `form` has a `{}` for each value."""
         first = len(self._operands)
-        self._arguments.append(form.format(*[f"{{{first + index}}}" for index in range(len(values))]))
+        for index in range(first, first + len(values)):
+            form = form.replace("{}", f"{{{index}}}", 1)
+        self._arguments.append(form)
         self._operands += values
         return self
 
@@ -239,7 +249,7 @@ class Lookups:
         if _texture(handle).multisampled:
             self._version.refuse("unsupported-op", inst.pos, "way to write to a multisampled texture")
         texel_arguments(builder, handle, coordinate, MethodCall(builder, handle).add(color)).emit("write", VOID, WRITES)
-        if self._access[root_of(handle)] == "read_write":  # or the thread might not see its own write
+        if self._access[origin_of_handle(handle)] == "read_write":  # or the thread might not see its own write
             MethodCall(builder, handle).emit("fence", VOID, WRITES)
         return inst
 

@@ -7,7 +7,8 @@ from typing import Final, final
 
 from shadeloom.msl.reserved import ARRAY_TEMPLATE
 from shadeloom.msl.textures import is_line
-from shadeloom.passes.padding import Padding
+from shadeloom.passes.padding_forms import Padding
+from shadeloom.text.expression_printer import indexed_type
 from shadeloom.text.names import Names
 from shadeloom.text.printer import indented
 from shadeloom.types.constants import Constant
@@ -28,7 +29,6 @@ from shadeloom.types.core import (
     Struct,
     Type,
     Value,
-    part_type,
     without_arrays,
 )
 from shadeloom.types.opaque import Dim, Texture
@@ -61,10 +61,13 @@ def is_packed(whole: Type, indices: list[Value], padding: Padding) -> bool:
     """Whether that part is a packed vector."""
     found = False
     for index in indices:
-        number = index.integer if isinstance(index, Constant) else 0
-        found = isinstance(whole, Struct) and padding.is_packed(whole.fields[number])
-        whole = part_type(whole, number)
+        found = is_packed_part(whole, index, padding)
+        whole = indexed_type(whole, index)
     return found
+
+
+def is_packed_part(whole: Type, index: Value, padding: Padding) -> bool:
+    return isinstance(whole, Struct) and isinstance(index, Constant) and padding.is_packed(whole.fields[index.integer])
 
 
 @final
@@ -78,7 +81,7 @@ class TypeNames:
         self._value_arrays = value_arrays
 
     def is_struct_array(self, type: Type) -> bool:
-        return type.plain in self._value_arrays
+        return isinstance(type, Array) and type.plain in self._value_arrays
 
     def of(self, type: Type, access: str = "") -> str:
         """`access` is that of an image which is written."""
@@ -120,11 +123,12 @@ class TypeNames:
 
     def _define(self, struct: Struct) -> None:
         names = [self.field(struct, index) for index in range(len(struct.fields))]
+        hiding = set(names)
         members: list[str] = []
-        for name, field in zip(names, struct.fields, strict=True):
-            text = self.declarator(field.type, name)
+        for index, field in enumerate(struct.fields):
+            text = self.declarator(field.type, names[index])
             inner = without_arrays(field.type)
-            if isinstance(inner, Struct) and self.of(inner) in names:  # a member hides the type
+            if isinstance(inner, Struct) and self.of(inner) in hiding:  # a member hides the type
                 text = re.sub(rf"\b{self.of(inner)}\b", r"struct \g<0>", text, count=1)
             members.append(f"packed_{text};" if self.padding.is_packed(field) else f"{text};")
         self.define(struct, members)

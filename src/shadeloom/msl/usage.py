@@ -11,7 +11,7 @@ from typing import Final, final
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Function, Module, Region, SpecConstant, Variable
-from shadeloom.ir.pointers import chain_of
+from shadeloom.ir.pointers import root_of
 from shadeloom.ir.walk import instructions
 from shadeloom.types.constants import Constant
 from shadeloom.types.core import VOID, Pointer, Space, Value
@@ -21,6 +21,8 @@ BUFFERS: Final = (Space.UNIFORM, Space.STORAGE, Space.PUSH_CONSTANT)
 
 def initialize_in_code(module: Module) -> None:
     """Turn the initial values that no declaration can hold into stores at the start of the entry point."""
+    if all(variable.initializer is None for variable in module.variables):
+        return
     main = module.entry_points[0].function
     builder = Builder(Region())
     builder.pos = main.pos
@@ -49,18 +51,21 @@ class Usage:
             named = reached[function] = set()
             for inst in instructions(function.body):
                 for arg in inst.args:
-                    if isinstance(arg, Variable | SpecConstant):
+                    if isinstance(arg, (Variable, SpecConstant)):
                         named.add(arg)
-                    named.update(reached.get(arg, ()))
+                    elif isinstance(arg, Function):
+                        named.update(reached[arg])
                     if isinstance(arg.type, Pointer) and inst.op is not ops.LOAD and inst.op is not ops.ACCESS:
-                        self.written.add(chain_of(arg)[0])
+                        self.written.add(root_of(arg))
         used = reached[module.entry_points[0].function]
         self.spec_constants = [constant for constant in module.spec_constants if constant in used]
         self.constants = [variable for variable in module.variables if variable in used and self._is_fixed(variable)]
         passed = [variable for variable in module.variables if variable in used and not self._is_fixed(variable)]
-        self.needs: dict[Value, list[Variable]] = {
-            function: [variable for variable in passed if variable in named] for function, named in reached.items()
-        }
+        places: dict[Value, int] = {variable: place for place, variable in enumerate(passed)}
+        self.needs: dict[Value, list[Variable]] = {}
+        for user, named in reached.items():
+            own = sorted([places[value] for value in named if value in places])
+            self.needs[user] = [passed[place] for place in own]
 
     def _is_fixed(self, variable: Variable) -> bool:
         return variable.space is Space.PRIVATE and variable.initializer is not None and variable not in self.written

@@ -10,14 +10,15 @@ from shadeloom.msl.arrays import arrays_used_as_values
 from shadeloom.msl.buffers import lay_out_buffers, lower_array_lengths, volatile_buffers
 from shadeloom.msl.declarations import Bindings, Declarations
 from shadeloom.msl.endings import end_function
-from shadeloom.msl.function_constants import expand_spec_ops, fix_array_lengths
+from shadeloom.msl.function_constants import fix_array_lengths
 from shadeloom.msl.overflow import wrap_integers
 from shadeloom.msl.printer import MslPrinter
 from shadeloom.msl.refusals import drop_debug_output, refuse_contents, refuse_stage
 from shadeloom.msl.reserved import is_reserved
 from shadeloom.msl.slots import assign_slots, choose_tables, slot_kind
+from shadeloom.msl.spec_ops import expand_spec_ops
 from shadeloom.msl.stages import Interface
-from shadeloom.msl.synchronization import lower_synchronization
+from shadeloom.msl.synchronization import SYNCHRONIZING_OPS, lower_synchronization
 from shadeloom.msl.textures import image_access, lower_textures
 from shadeloom.msl.type_names import TypeNames
 from shadeloom.msl.usage import Usage, initialize_in_code
@@ -27,6 +28,7 @@ from shadeloom.passes.prune import prune
 from shadeloom.passes.resources import prepare_resources
 from shadeloom.passes.resources.parameters import bind_resource_parameters
 from shadeloom.passes.rewrite import rewrite
+from shadeloom.passes.search import has_op
 from shadeloom.passes.split_samplers import split_samplers
 from shadeloom.passes.stage_io import Wrapped
 from shadeloom.reflect.notes import Notes
@@ -48,12 +50,13 @@ def write_msl(module: Module, report: Report, *, version: str | None) -> Written
     access = _lower_resources(module, metal)
     derefs = _lower_features(module, used, metal)
     padding = lay_out_buffers(module, derefs, report)
-    lower_synchronization(module, metal)
+    if has_op(module, SYNCHRONIZING_OPS):
+        lower_synchronization(module, metal)
     prune(module)
     interface = Interface(module, metal)
     lower_arithmetic(module)
+    expand_spec_ops(module)  # Lowering makes new ones.
     for function in module.functions:
-        expand_spec_ops(function.body)  # Lowering makes new ones.
         wrap_integers(function)
         end_function(function)
     prune(module)
@@ -80,11 +83,11 @@ def _prepare(module: Module, version: Version) -> set[str]:
     prune(module)
     used = refuse_contents(module, version)
     version.report.finish()
-    fix_array_lengths(module, version)
+    if module.spec_constants:
+        fix_array_lengths(module, version)
     prepare_resources(module, version.report, vulkan=True)
     initialize_in_code(module)
-    for function in module.functions:
-        expand_spec_ops(function.body)
+    expand_spec_ops(module)
     lower_array_lengths(module, version)
     return used
 
@@ -139,9 +142,9 @@ def _reflect(
     field_name = printer.types.field
     for variable in module.variables:
         if kind := slot_kind(variable):
-            slot = slots.get(variable, Slot(UNSET, variable.decorations.slot, kind))
+            slot = slots.get(variable) or Slot(UNSET, variable.decorations.slot, kind)
             reflector.add(variable, printer.names.of(variable), slot, field_name=field_name)
     for member in wrapped.members:
-        name = field_name(member.struct, member.index)
+        name = printer.types.field(member.struct, member.index)
         reflector.add_stage_member(member, name)
     return reflector.finish(printer.names.of)

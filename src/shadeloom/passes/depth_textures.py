@@ -21,6 +21,7 @@ from shadeloom.ir.builder import access_type, pointee_of
 from shadeloom.ir.module import Function, Inst, Module
 from shadeloom.ir.walk import instructions
 from shadeloom.passes.resources.parameters import bind_resource_parameters
+from shadeloom.passes.search import find_ops
 from shadeloom.passes.split_samplers import FILTERING_OPS, compares
 from shadeloom.types.core import Kind, Pointer, Space, Type, Value, arrayed_like, pointer, without_arrays
 from shadeloom.types.opaque import SAMPLER, SHADOW_SAMPLER, Texture, texture
@@ -28,8 +29,11 @@ from shadeloom.types.opaque import SAMPLER, SHADOW_SAMPLER, Texture, texture
 
 def infer_depth_textures(module: Module, report: Report) -> list[Inst]:
     """Returns the lookups that do not compare although their sampler does elsewhere, which a target may refuse."""
+    lookups = find_ops(module, FILTERING_OPS)
+    has_shadows = any(without_arrays(variable.pointee) is SHADOW_SAMPLER for variable in module.variables)
+    if not has_shadows and not any(compares(inst) for inst in lookups):
+        return []
     code = [inst for function in module.functions for inst in instructions(function.body)]
-    lookups = [inst for inst in code if inst.op in FILTERING_OPS]
     callers = _callers(code)
     compared = _sources([inst for inst in lookups if compares(inst)], callers)
     plain_lookups = [inst for inst in lookups if inst.op is not ops.QUERY_LOD and not compares(inst)]
@@ -48,7 +52,7 @@ def is_handle_pointer(type: Type) -> bool:
     return isinstance(type, Pointer) and type.pointee.contains_opaque
 
 
-def root_of(handle: Value) -> Value:
+def origin_of_handle(handle: Value) -> Value:
     """The variable or parameter that a handle, or a pointer to one, comes from."""
     while isinstance(handle, Inst):
         handle = handle.args[0]
@@ -79,7 +83,7 @@ def _sources(lookups: list[Inst], callers: dict[Value, list[Value]]) -> set[Valu
     found: set[Value] = set()
     pending = [handle for lookup in lookups for handle in _handles(lookup)]
     while pending:
-        root = root_of(pending.pop())
+        root = origin_of_handle(pending.pop())
         if root not in found:
             found.add(root)
             pending.extend(callers.get(root, []))

@@ -35,16 +35,19 @@ from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Function, Inst, Module, Region
 from shadeloom.ir.op import Op
+from shadeloom.passes.search import OpSet, find_ops_in
 from shadeloom.types.constants import int_constant
 from shadeloom.types.core import I32, Value
 
 _NO_EXIT: Final = 0
+_LEVELS: Final = OpSet([ops.LOOP, ops.SWITCH, ops.BLOCK])
 
 
 def lower_exits(module: Module, *, continue_through_switch: bool = True) -> None:
     """Without `continue_through_switch`, a `continue` is far unless only `if`s stand between it and its loop."""
     for function in module.functions:
-        _ExitLowering(continue_through_switch).lower(function)
+        if len(find_ops_in(function.body, _LEVELS)) > 1:
+            _ExitLowering(continue_through_switch).lower(function)
 
 
 @final

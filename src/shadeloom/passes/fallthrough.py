@@ -28,19 +28,19 @@ from shadeloom.ir.builder import Builder
 from shadeloom.ir.clone import copy_region
 from shadeloom.ir.module import Inst, Module, Region
 from shadeloom.ir.walk import instructions
+from shadeloom.passes.search import OpSet, find_ops
 from shadeloom.types.constants import constant
 from shadeloom.types.core import Value
 
 # The most instructions that one case may gain as copies.
 _LONGEST_COPY: Final = 24
+_SWITCHES: Final = OpSet([ops.SWITCH])
 
 
 def lower_fallthrough(module: Module) -> None:
     """Afterwards the last instruction of each case is one that ends its region."""
-    for function in module.functions:
-        for inst in reversed(instructions(function.body)):  # inner switches first
-            if inst.op is ops.SWITCH:
-                inst.regions = tuple([case for run in _runs(inst) for case in _separate(run, inst)])
+    for switch in reversed(find_ops(module, _SWITCHES)):  # inner ones first
+        switch.regions = tuple([case for run in _runs(switch) for case in _separate(run, switch)])
 
 
 def _runs(switch: Inst) -> list[list[Region]]:

@@ -23,13 +23,12 @@ from shadeloom.ir.builder import Builder, pointee_of
 from shadeloom.ir.module import Function, Inst, Module, Parameter, Variable
 from shadeloom.ir.op import Op
 from shadeloom.passes.elements import enter_loop, needs_loop, spill
-from shadeloom.passes.padding_forms import METAL, Form, Forms, LayoutRules, MemberNotes
+from shadeloom.passes.padding_forms import METAL, Form, Forms, LayoutRules, Padding
 from shadeloom.passes.rewrite import Rule, rewrite
 from shadeloom.types.constants import Constant, int_constant, zero
 from shadeloom.types.core import (
     VOID,
     Array,
-    Field,
     Space,
     Struct,
     Type,
@@ -44,26 +43,8 @@ from shadeloom.types.core import (
 _WIDEST_SCALAR: Final = 8
 
 
-@final
-class Padding:
-    """`failed` has the buffers that have no form under their rules. They are left as they were."""
-
-    def __init__(self, notes: MemberNotes) -> None:
-        self._notes = notes
-        self.failed: list[Variable] = []
-        self.failed_derefs: list[Inst] = []
-
-    def is_packed(self, field: Field) -> bool:
-        """Whether the member must be declared as a packed vector. No swizzle is stored to one."""
-        return field.decorations in self._notes.packed
-
-    def stated_size(self, field: Field) -> int | None:
-        """The size that the member must state, if any."""
-        return self._notes.sizes.get(field.decorations)
-
-
 def can_pad(buffer: Variable, rules: LayoutRules) -> bool:
-    return Forms(rules, MemberNotes()).of(without_arrays(buffer.pointee)) is not None
+    return Forms(rules, Padding()).of(without_arrays(buffer.pointee)) is not None
 
 
 def pad_buffers(module: Module, buffers: dict[Variable, LayoutRules], derefs: dict[Inst, int] | None = None) -> Padding:
@@ -71,9 +52,10 @@ def pad_buffers(module: Module, buffers: dict[Variable, LayoutRules], derefs: di
 
     `derefs` lead to structs, which are padded for Metal. Each comes with what its address is a multiple of.
     """
-    notes = MemberNotes()
-    forms = {rules: Forms(rules, notes) for rules in [METAL, *buffers.values()]}
-    padding = Padding(notes)
+    padding = Padding()
+    if not buffers and not derefs:
+        return padding
+    forms = {rules: Forms(rules, padding) for rules in {METAL, *buffers.values()}}
     accesses = _Accesses(module)
     for variable, rules in buffers.items():
         form = forms[rules].of(without_arrays(variable.pointee))

@@ -16,6 +16,7 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from shadeloom.ir.module import Inst, Variable
 from shadeloom.types.core import U8, U16, U32, Array, Field, Matrix, Struct, Type, array, matrix, vector
 from shadeloom.types.decorations import Decorations
 from shadeloom.types.layouts import round_up
@@ -75,19 +76,32 @@ class Form:
 
 
 @final
-class MemberNotes:
-    """What a printer must add to members. Notes go by a member's decorations, which passes hand on with it."""
+class Padding:
+    """What a printer must add to members. Notes go by a member's decorations, which passes hand on with it.
+
+    `failed` has the buffers that have no form under their rules. They are left as they were.
+    """
 
     def __init__(self) -> None:
         self.packed: set[Decorations] = set()
         self.sizes: dict[Decorations, int] = {}
+        self.failed: list[Variable] = []
+        self.failed_derefs: list[Inst] = []
+
+    def is_packed(self, field: Field) -> bool:
+        """Whether the member must be declared as a packed vector. No swizzle is stored to one."""
+        return field.decorations in self.packed
+
+    def stated_size(self, field: Field) -> int | None:
+        """The size that the member must state, if any."""
+        return self.sizes.get(field.decorations)
 
 
 @final
 class Forms:
     """The forms under one set of rules. None means that there is no such form."""
 
-    def __init__(self, rules: LayoutRules, notes: MemberNotes) -> None:
+    def __init__(self, rules: LayoutRules, notes: Padding) -> None:
         self._rules = rules
         self._notes = notes
         self._known: dict[tuple[Type, int, int], Form | None] = {}
@@ -228,7 +242,7 @@ def _alignment_at(offset: int, alignment: int) -> int:
 class _Members:
     """The members of a struct that is being put together, in order of offset."""
 
-    def __init__(self, rules: LayoutRules, notes: MemberNotes, padding_name: str) -> None:
+    def __init__(self, rules: LayoutRules, notes: Padding, padding_name: str) -> None:
         self._rules = rules
         self._notes = notes
         self._padding_name = padding_name

@@ -20,52 +20,63 @@ After:
 
 from __future__ import annotations
 
+from typing import Final
+
 from shadeloom.ir import ops
-from shadeloom.ir.module import Function, Inst, Module, Region
+from shadeloom.ir.module import Function, Inst, Module, Region, Variable
 from shadeloom.ir.op import ENDS_REGION, WRITES
 from shadeloom.ir.walk import reached_globals
 from shadeloom.passes.optimize.mentions import is_mention
 from shadeloom.types.core import Space, Value
 
+_USED: Final = -2  # a mark that only a sweep sets, and takes off again
+
 
 def prune(module: Module) -> None:
-    reached = _reached(module)
-    module.functions = [function for function in module.functions if function in reached]
+    if len(module.functions) > 1 or not module.entry_points:
+        reached = _reached(module)
+        module.functions = [function for function in module.functions if function in reached]
     for function in module.functions:
         remove_dead_code(function)
-    reached = _reached(module)
-    module.variables = [
-        variable
-        for variable in module.variables
-        if variable in reached or variable.space not in (Space.PRIVATE, Space.WORKGROUP)
-    ]
-    kept = set(module.variables)
+    if any(_is_hidden(variable) for variable in module.variables):
+        reached = _reached(module)
+        module.variables = [each for each in module.variables if each in reached or not _is_hidden(each)]
     for entry in module.entry_points:
-        entry.resources = [variable for variable in entry.resources if variable in kept]
+        if entry.resources:
+            kept = set(module.variables)
+            entry.resources = [variable for variable in entry.resources if variable in kept]
 
 
 def remove_dead_code(function: Function) -> None:
-    _sweep(function.body, set())
+    _sweep(function.body)
+
+
+def _is_hidden(variable: Variable) -> bool:
+    return variable.space in (Space.PRIVATE, Space.WORKGROUP)
 
 
 def _reached(module: Module) -> set[Value]:
-    reached: set[Value] = set()
-    for entry in module.entry_points:
-        reached.update(reached_globals(entry.function))
-    return reached
+    return reached_globals(*[entry.function for entry in module.entry_points])
 
 
-def _sweep(region: Region, used: set[Value]) -> None:
+def _sweep(region: Region) -> None:
     """Walking backwards meets every use of a value before the value."""
-    kept: list[Inst] = []
+    dead: set[Inst] | None = None
     for inst in reversed(region.insts):
-        for inner in reversed(() if is_mention(inst) else inst.regions):
-            _sweep(inner, used)
-        if inst in used or _has_effect(inst):
-            used.update(inst.args)
-            kept.append(inst)
-    kept.reverse()
-    region.insts = kept
+        if inst.regions and not is_mention(inst):
+            for inner in reversed(inst.regions):
+                _sweep(inner)
+        if inst.mark == _USED or _has_effect(inst):
+            inst.mark = 0
+            for arg in inst.args:
+                if isinstance(arg, Inst):
+                    arg.mark = _USED
+        elif dead is None:
+            dead = {inst}
+        else:
+            dead.add(inst)
+    if dead is not None:
+        region.insts = [inst for inst in region.insts if inst not in dead]
 
 
 def _has_effect(inst: Inst) -> bool:

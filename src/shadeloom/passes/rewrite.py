@@ -13,14 +13,33 @@ from typing import final
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Function, Inst, Region
 from shadeloom.ir.op import Op
+from shadeloom.passes.search import OpSet, find_ops_in
 from shadeloom.types.core import Value
 
 Rule = Callable[[Builder, Inst], Value | None]
 
 
 def rewrite(function: Function, rules: dict[Op, Rule], replaced: dict[Value, Value] | None = None) -> None:
-    """`replaced` gives values to substitute from the start, such as variables or parameters."""
-    _Rewriter(rules, dict(replaced) if replaced else {}).rewrite(function.body)
+    """`replaced` gives values to substitute from the start, such as variables or parameters.
+
+    It gains the instructions that rules replace: a copy for each function would cost functions times variables.
+    """
+    if replaced or _has_rule(function.body, rules):
+        _Rewriter(rules, replaced or {}).rewrite(function.body)
+
+
+def rewrite_ops(function: Function, wanted: OpSet, rule: Rule) -> None:
+    """With one rule for many ops, of which a function has few."""
+    rules = {inst.op: rule for inst in find_ops_in(function.body, wanted)}
+    if rules:
+        _Rewriter(rules, {}).rewrite(function.body)
+
+
+def _has_rule(region: Region, rules: dict[Op, Rule]) -> bool:
+    for inst in region.insts:
+        if inst.op in rules or any(_has_rule(inner, rules) for inner in inst.regions):
+            return True
+    return False
 
 
 @final

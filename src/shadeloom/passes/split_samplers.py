@@ -28,16 +28,19 @@ from shadeloom.ir.builder import Builder, pointee_of
 from shadeloom.ir.module import Function, Inst, Module, Parameter, Variable
 from shadeloom.ir.op import Op
 from shadeloom.passes.rewrite import Rule, rewrite
-from shadeloom.types.core import Kind, Pointer, Space, Type, Value, arrayed_like, pointer, without_arrays
+from shadeloom.passes.search import OpSet, has_contents
+from shadeloom.types.core import HAS_OPAQUE, Kind, Pointer, Space, Type, Value, arrayed_like, pointer, without_arrays
 from shadeloom.types.opaque import SAMPLER, SHADOW_SAMPLER, Dim, Texture
 
-FILTERING_OPS: Final = (ops.SAMPLE, ops.GATHER, ops.QUERY_LOD)
+FILTERING_OPS: Final = OpSet([ops.SAMPLE, ops.GATHER, ops.QUERY_LOD])
 
 
 def split_samplers(module: Module) -> dict[Variable, Variable]:
     """Returns the new sampler of each texture variable that got one."""
-    splitter = _Splitter()
     added: dict[Variable, Variable] = {}
+    if not has_contents(module, HAS_OPAQUE):
+        return added
+    splitter = _Splitter()
     variables: list[Variable] = []
     for variable in module.variables:
         variables.append(variable)
@@ -77,9 +80,10 @@ class _Splitter:
             ops.COMBINE: self._take_apart,
             ops.TEXTURE_OF: _texture_of,
             ops.CALL: self._call,
+            ops.SAMPLE: self._combine,
+            ops.GATHER: self._combine,
+            ops.QUERY_LOD: self._combine,
         }
-        for op in FILTERING_OPS:
-            self.rules[op] = self._combine
 
     def split(self, function: Function) -> None:
         parameters: list[Parameter] = []

@@ -22,7 +22,7 @@ from shadeloom.ir.op import Op
 from shadeloom.ir.signatures.textures import has_levels
 from shadeloom.ir.walk import instructions
 from shadeloom.passes.combine_samplers import combine_samplers
-from shadeloom.passes.depth_textures import root_of
+from shadeloom.passes.depth_textures import origin_of_handle
 from shadeloom.passes.rewrite import Rule, rewrite
 from shadeloom.passes.split_samplers import FILTERING_OPS
 from shadeloom.types.constants import int_constant
@@ -44,7 +44,10 @@ def pair_samplers(module: Module, report: Report) -> list[Variable]:
     combine_samplers(module, report)
     insts = [inst for function in module.functions for inst in instructions(function.body)]
     filtered = {
-        root_of(inst.args[0]) for inst in insts if inst.op in FILTERING_OPS or inst.op is ops.FOREIGN if inst.args
+        origin_of_handle(inst.args[0])
+        for inst in insts
+        if inst.op in FILTERING_OPS or inst.op is ops.FOREIGN
+        if inst.args
     }
     pairs = [each for each in module.variables if each not in declared]
     return [each for each in pairs if each not in filtered and (each.name, each.pos) not in meant_for_sampling]

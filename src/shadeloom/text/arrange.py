@@ -7,18 +7,21 @@ A variable is declared in the innermost block that needs it, with its first valu
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import final
+from typing import Final, final
 
 from shadeloom.ir import ops
 from shadeloom.ir.module import Function, Inst, Module, Region
-from shadeloom.ir.walk import instructions
 from shadeloom.passes.exits import lower_exits
-from shadeloom.text.inlining import Inlining
+from shadeloom.passes.search import OpSet, find_ops_in
+from shadeloom.text.inlining import mark_as_inlined, place_values
 from shadeloom.text.plain_flow import blocks_as_loops, inserts_as_stores, remove_continues
 from shadeloom.text.rules import Rules
 from shadeloom.text.statements import Body, BreakUnless, Declare, Do, If, Let, Loop, SetResult, Statement, Switch
-from shadeloom.text.survey import Survey, functions_with_effects
-from shadeloom.types.core import VOID, Value
+from shadeloom.text.survey import NEVER, Facts, functions_with_effects, survey
+from shadeloom.types.core import VOID
+
+_CALLS: Final = OpSet([ops.CALL])
+_CONTINUES: Final = OpSet([ops.CONTINUE])
 
 
 def arrange(
@@ -31,123 +34,129 @@ def arrange(
     with_effects = functions_with_effects(module)
     while True:
         make_exits_near(module)
-        arrangers = {function: _Arranger(function, rules, with_effects) for function in _callees_first(module)}
-        bodies = {function: arranger.body(function) for function, arranger in arrangers.items()}
-        awkward = [loop for arranger in arrangers.values() for loop in arranger.awkward_loops]
-        if not awkward:
+        bodies: dict[Function, Body] = {}
+        awkward_loops: list[Inst] = []
+        for function in callees_first(module):
+            code = survey(function)
+            place_values(code, rules, with_effects)
+            bodies[function] = _Arranger(code, rules, awkward_loops).body(function)
+        if not awkward_loops:
             return bodies
-        for loop in awkward:
+        for loop in awkward_loops:
             remove_continues(loop)
 
 
-def _callees_first(module: Module) -> list[Function]:
-    """Otherwise in the order of the source."""
-    ordered: dict[Function, None] = {}
-    stack = [(function, False) for function in sorted(module.functions, key=lambda each: each.pos, reverse=True)]
+def callees_first(module: Module) -> list[Function]:
+    """Otherwise in the order of the source, with the entry function last."""
+    if len(module.functions) == 1:
+        return module.functions
     entries = [entry.function for entry in module.entry_points]
-    stack.sort(key=lambda item: item[0] not in entries)
+    last_first = sorted(module.functions, key=lambda each: each.pos, reverse=True)
+    stack = [(function, False) for function in last_first if function in entries]
+    stack += [(function, False) for function in last_first if function not in entries]
+    ordered: list[Function] = []
     seen: set[Function] = set()
     while stack:
         function, is_ready = stack.pop()
         if is_ready:
-            ordered[function] = None
+            ordered.append(function)
         elif function not in seen:
             seen.add(function)
             stack.append((function, True))
-            callees = [inst.args[0] for inst in instructions(function.body) if inst.op is ops.CALL]
-            stack.extend([(callee, False) for callee in reversed(callees) if isinstance(callee, Function)])
-    return list(ordered)
+            for call in reversed(find_ops_in(function.body, _CALLS)):
+                if isinstance(callee := call.args[0], Function):
+                    stack.append((callee, False))
+    return ordered
 
 
 @final
 class _Arranger:
-    def __init__(self, function: Function, rules: Rules, with_effects: set[Value]) -> None:
+    def __init__(self, code: list[Facts], rules: Rules, awkward_loops: list[Inst]) -> None:
+        """`awkward_loops` gains those that cannot be printed while anything continues them."""
+        self.code = code
         self.rules = rules
-        self.survey = Survey(function, with_effects)
-        self.inlining = Inlining(self.survey, rules)
-        self.awkward_loops: list[Inst] = []  # that cannot be printed while anything continues them
-        self.first_stores: dict[Inst, Inst] = {}  # each with the variable that it declares
-        for inst in self.survey.insts:
-            if inst.op is ops.VAR and self.inlining.is_live(inst):
-                self._find_first_store(inst)
-        self.sunk = set(self.first_stores.values())
+        self.awkward_loops = awkward_loops
 
     def body(self, function: Function) -> Body:
         statements = self._statements(function.body)
         last = function.body.insts[-1] if function.body.insts else None
         if last is not None and last.op is ops.RETURN and not last.args:
             statements.pop()
-        return Body(statements, self.inlining.inlined)
+        for facts in self.code:
+            if facts.is_inlined:
+                mark_as_inlined(facts.inst)
+        return statements
 
-    def _uses(self, variable: Inst) -> list[Inst]:
-        """What loads, stores or passes the variable or its parts, in order."""
-        uses: list[Inst] = []
-        pending = [variable]
-        while pending:
-            for user in self.inlining.live_users(pending.pop()):
-                (pending if user.op is ops.ACCESS else uses).append(user)
-        return sorted(uses, key=lambda use: self.survey.order[use])
-
-    def _find_first_store(self, variable: Inst) -> None:
+    def _declaring_store(self, variable: Facts) -> Inst | None:
         """A variable is declared by a store of its whole value that every other use follows, in the same region."""
-        survey = self.survey
-        uses = self._uses(variable)
-        if uses and uses[0].op is ops.STORE and uses[0].args[0] is variable:
-            region = survey.region[uses[0]]
-            owner = survey.owner.get(region)
-            is_body = owner is None or owner.op is not ops.LOOP or region is owner.regions[1]
-            if region is survey.region[variable] or (
-                is_body and survey.order[uses[-1]] <= survey.end[region.insts[-1]]
-            ):
-                self.first_stores[uses[0]] = variable
+        if variable.first_use == NEVER:
+            return None
+        store = self.code[variable.first_use]
+        if store.inst.op is not ops.STORE or store.inst.args[0] is not variable.inst:
+            return None
+        region, owner = store.region, store.owner
+        if region is variable.region:
+            return store.inst
+        is_body = owner is None or owner.inst.op is not ops.LOOP or region is owner.inst.regions[1]
+        return store.inst if is_body and variable.last_use <= self.code[region.insts[-1].mark].end else None
+
+    def _declared_by(self, store: Inst) -> Inst | None:
+        address = store.args[0]
+        if isinstance(address, Inst) and address.op is ops.VAR:
+            return address if self._declaring_store(self.code[address.mark]) is store else None
+        return None
 
     def _statements(self, region: Region) -> list[Statement]:
         statements: list[Statement] = []
         for inst in region.insts:
-            if self.inlining.is_statement(inst) and inst not in self.sunk:
-                self._add(statements, inst)
+            facts = self.code[inst.mark]
+            if facts.is_statement:
+                self._add(statements, facts)
         return statements
 
-    def _add(self, statements: list[Statement], inst: Inst) -> None:
+    def _add(self, statements: list[Statement], facts: Facts) -> None:
+        inst = facts.inst
         op = inst.op
-        if op is ops.VAR:
-            statements.append(Declare(inst))
-        elif inst in self.first_stores:
-            statements.append(Declare(self.first_stores[inst], inst.args[1]))
+        if op is ops.STORE:
+            variable = self._declared_by(inst)
+            statements.append(Do(inst) if variable is None else Declare(variable, inst.args[1]))
+        elif op is ops.VAR:
+            if self._declaring_store(facts) is None:
+                statements.append(Declare(inst))
         elif op is ops.IF:
             if inst.type is not VOID:
                 statements.append(Declare(inst))
             statements.append(If(inst, self._statements(inst.regions[0]), self._statements(inst.regions[1])))
         elif op is ops.YIELD:
-            statements.append(SetResult(self.survey.owner[self.survey.region[inst]], inst.args[0]))
+            assert facts.owner is not None
+            statements.append(SetResult(facts.owner.inst, inst.args[0]))
         elif op is ops.WHILE:
             statements.append(BreakUnless(inst))
         elif op is ops.LOOP:
-            statements.append(self._loop(inst, statements))
+            statements.append(self._loop(facts, statements))
         elif op is ops.SWITCH:
             statements.append(Switch(inst, [(region, self._statements(region)) for region in inst.regions]))
         else:
-            statements.append(Let(inst) if self.inlining.live_users(inst) else Do(inst))
+            statements.append(Let(inst) if facts.is_used else Do(inst))
 
-    def _loop(self, inst: Inst, before: list[Statement]) -> Loop:
-        test, body, continuing = (self._statements(region) for region in inst.regions)
+    def _loop(self, facts: Facts, before: list[Statement]) -> Loop:
+        inst = facts.inst
+        test, body, continuing = [self._statements(region) for region in inst.regions]
         loop = Loop(inst)
-        is_continued = inst in self.survey.continued
+        is_continued = facts.is_continued
         if body and body[-1].inst.op is ops.CONTINUE:
-            is_continued = any(
-                each.op is ops.CONTINUE and each.target is inst for each in instructions(inst.regions[1])[:-1]
-            )
+            is_continued = any(each.target is inst for each in find_ops_in(inst.regions[1], _CONTINUES)[:-1])
             body.pop()
         steps = [step for step in continuing if isinstance(step, Do)]
         is_plain = len(steps) == len(continuing) <= self.rules.most_steps
         # A head or a tail cannot see what the body declares.
-        is_self_contained = all(isinstance(each, BreakUnless | Do | If) for each in test)
+        is_self_contained = all(isinstance(each, (BreakUnless, Do, If)) for each in test)
         if len(test) == 1 and isinstance(test[0], BreakUnless) and (is_plain or not self.rules.has_continuing):
             loop.condition = test.pop().inst.args[0]
         loop.body = test + body
         if is_plain and (is_self_contained or not steps):
             loop.steps = steps
-            loop.start = self._take_counter(inst, before) if steps else None
+            loop.start = self._take_counter(facts, before) if steps else None
         elif self.rules.has_continuing:
             has_test = isinstance(continuing[-1], BreakUnless)
             loop.last_condition = continuing.pop().inst.args[0] if has_test else None
@@ -164,14 +173,13 @@ class _Arranger:
         is_only_test = len(continuing) == 1 and isinstance(continuing[0], BreakUnless)
         return is_only_test and loop.condition is None and self.rules.has_do_while
 
-    def _take_counter(self, loop: Inst, before: list[Statement]) -> Declare | None:
+    def _take_counter(self, loop: Facts, before: list[Statement]) -> Declare | None:
         """The declaration just before a loop, if only the loop uses that variable."""
         last = before[-1] if before else None
         if not isinstance(last, Declare) or last.initializer is None or not last.initializer.type.components:
             return None
-        survey = self.survey
-        uses = self._uses(last.inst)[1:]
-        if not uses or survey.order[uses[0]] < survey.order[loop] or survey.order[uses[-1]] > survey.end[loop]:
+        variable = self.code[last.inst.mark]
+        if variable.second_use == NEVER or variable.second_use < loop.number or variable.last_use > loop.end:
             return None
         before.pop()
         return last

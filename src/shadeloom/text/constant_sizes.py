@@ -9,7 +9,7 @@ from typing import Final
 
 from shadeloom.diagnostics import Report
 from shadeloom.ir.module import Module, default_of
-from shadeloom.ir.walk import instructions
+from shadeloom.passes.search import unusual_constants
 from shadeloom.types.constants import Constant
 from shadeloom.types.core import Value
 
@@ -17,14 +17,18 @@ _MOST_NUMBERS: Final = 1_000_000
 
 
 def check_constant_sizes(module: Module, report: Report) -> None:
-    uses: list[tuple[Value | None, int]] = [(variable.initializer, variable.pos) for variable in module.variables]
-    for function in module.functions:
-        uses += [(arg, inst.pos) for inst in instructions(function.body) for arg in inst.args if arg.type.depth]
     sizes: dict[Constant, int] = {}
-    for value, pos in uses:
-        constant = None if value is None else default_of(value)
-        if constant is not None and _size(constant, sizes) > _MOST_NUMBERS:
-            report.limit(pos, f"this constant has more numbers than the limit of {_MOST_NUMBERS:,} for a text target")
+    for variable in module.variables:
+        if variable.initializer is not None:
+            _check(variable.initializer, variable.pos, sizes, report)
+    for value, user in unusual_constants(module):
+        _check(value, user.pos, sizes, report)
+
+
+def _check(value: Value, pos: int, sizes: dict[Constant, int], report: Report) -> None:
+    constant = default_of(value)
+    if constant is not None and _size(constant, sizes) > _MOST_NUMBERS:
+        report.limit(pos, f"this constant has more numbers than the limit of {_MOST_NUMBERS:,} for a text target")
 
 
 def _size(constant: Constant, sizes: dict[Constant, int]) -> int:

@@ -7,12 +7,11 @@ the host sees chooses first. No local hides another name, so an expression means
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Final, final
 
 from shadeloom.ir.module import Function, Inst, Module, Parameter, SpecConstant, SpecOp, Variable
-from shadeloom.types.core import Space, Struct, Value, without_arrays
+from shadeloom.types.core import Space, Struct, Type, Value, without_arrays
 
 Named = Value | Struct
 
@@ -39,6 +38,10 @@ class Names:
         self._given[thing] = name
         self._taken.add(name)
 
+    def avoid(self, name: str) -> None:
+        """Keep anything that is not named yet from taking a name."""
+        self._taken.add(name)
+
     def hoist_fields(self, struct: Struct) -> None:
         """Make the members of a block global names, as they are where it has no instance. Call before `assign`."""
         if struct not in self._fields:
@@ -56,8 +59,12 @@ class Names:
                 self.of(block)
         for entry in module.entry_points:
             self.of(entry.function)
-        for thing in (*module.spec_constants, *module.variables, *module.functions):
-            self.of(thing)
+        for constant in module.spec_constants:
+            self.of(constant)
+        for variable in module.variables:
+            self.of(variable)
+        for function in module.functions:
+            self.of(function)
 
     def of(self, thing: Named) -> str:
         """The name of a value or struct. One that has none yet gets a global one."""
@@ -85,12 +92,13 @@ class Names:
         self._locals.append(name)
         return name
 
-    @contextmanager
-    def scope(self) -> Iterator[None]:
-        outer = len(self._locals)
-        yield
-        self._taken.difference_update(self._locals[outer:])
-        del self._locals[outer:]
+    def open_scope(self) -> int:
+        """Gives what `close_scope` takes."""
+        return len(self._locals)
+
+    def close_scope(self, outer: int) -> None:
+        while len(self._locals) > outer:
+            self._taken.discard(self._locals.pop())
         if not outer:
             self._next_suffix.clear()
 
@@ -112,26 +120,31 @@ class Names:
 
 def identifier(text: str) -> str:
     """The nearest to a text that every target takes: ASCII, with no `__`, and no `gl_` or digit at the start."""
-    name = text[:_LONGEST]
+    name = text if len(text) <= _LONGEST else text[:_LONGEST]
     if not (name.isascii() and name.isidentifier()) or "__" in name:
         name = _NO_IDENTIFIER.sub("_", name)
     if name.startswith("gl_"):
         name = "gl" + name[3:]
     if name == "_" or not name:
         return "unnamed"
-    return f"_{name}" if name[0].isdigit() else name
+    return name if name.isidentifier() else f"_{name}"
 
 
 def _hint(thing: Named) -> str:
+    if isinstance(thing, Inst):
+        return thing.name or "tmp"
+    if isinstance(thing, Variable):
+        return thing.name or _instance_hint(without_arrays(thing.pointee))
     if isinstance(thing, Struct):
         return thing.name or "Anonymous"
     if isinstance(thing, Function):
         return thing.name.partition("(")[0] or "helper"  # glslang puts the parameters' types after a bracket
-    if isinstance(thing, Variable) and not thing.name:
-        block = without_arrays(thing.pointee)
-        if not isinstance(block, Struct) or not block.name:
-            return "data"
-        return "uniforms" if block.name.startswith("gl_Default") else block.name[0].lower() + block.name[1:]
-    if isinstance(thing, (Variable, SpecConstant, SpecOp, Parameter, Inst)):
-        return thing.name or ("arg" if isinstance(thing, Parameter) else "tmp")
-    return "tmp"
+    if isinstance(thing, Parameter):
+        return thing.name or "arg"
+    return (thing.name if isinstance(thing, (SpecConstant, SpecOp)) else "") or "tmp"
+
+
+def _instance_hint(block: Type) -> str:
+    if not isinstance(block, Struct) or not block.name:
+        return "data"
+    return "uniforms" if block.name.startswith("gl_Default") else block.name[0].lower() + block.name[1:]

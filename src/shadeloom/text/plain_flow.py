@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 from collections import Counter
+from typing import Final, final
 
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Function, Inst, Region
 from shadeloom.ir.walk import instructions
 from shadeloom.passes.rewrite import rewrite
+from shadeloom.passes.search import OpSet, find_ops_in, holds_op
 from shadeloom.types.constants import int_constant
 from shadeloom.types.core import Value
+
+_BLOCKS: Final = OpSet([ops.BLOCK])
+_INSERTS: Final = OpSet([ops.INSERT, ops.INSERT_DYNAMIC])
 
 
 def blocks_as_loops(function: Function) -> None:
     """A breakable block becomes a loop that ends in `break`."""
-    for inst in instructions(function.body):
-        if inst.op is ops.BLOCK:
-            _make_loop(inst)
+    for block in find_ops_in(function.body, _BLOCKS):
+        _make_loop(block)
 
 
 def _make_loop(block: Inst) -> None:
@@ -51,19 +55,25 @@ def remove_continues(loop: Inst) -> None:
 
 def inserts_as_stores(function: Function) -> None:
     """Replacing a part of a value becomes a store into a copy. A run of such steps shares one copy."""
-    use_counts = Counter(arg for inst in instructions(function.body) for arg in inst.args)
-    spare: dict[tuple[Value, Region], Inst] = {}  # by a load of a copy that has one use, and the region of that load
+    if holds_op(function.body, _INSERTS):
+        lower = _Inserts(function).lower
+        rewrite(function, {ops.INSERT: lower, ops.INSERT_DYNAMIC: lower})
 
-    def insert(b: Builder, inst: Inst) -> Value:
-        copy = spare.get((inst.args[0], b.region))
+
+@final
+class _Inserts:
+    def __init__(self, function: Function) -> None:
+        self._use_counts = Counter([arg for inst in instructions(function.body) for arg in inst.args])
+        self._spare: dict[tuple[Value, Region], Inst] = {}  # by a load of a copy that has one use, and its region
+
+    def lower(self, b: Builder, inst: Inst) -> Value:
+        copy = self._spare.get((inst.args[0], b.region))
         if copy is None:
             copy = b.var(inst.type, inst.name)
             b.store(copy, inst.args[0])
         indices: list[Value] = [int_constant(index) for index in inst.literals]
         b.store(b.access(copy, indices + inst.args[2:]), inst.args[1])
         result = b.load(copy)
-        if use_counts[inst] == 1:
-            spare[result, b.region] = copy
+        if self._use_counts[inst] == 1:
+            self._spare[result, b.region] = copy
         return result
-
-    rewrite(function, {ops.INSERT: insert, ops.INSERT_DYNAMIC: insert})

@@ -6,7 +6,6 @@ a comparison within a comparison, and around any operation that is an operand of
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Final, final
 
 PRIMARY: Final = 9  # names, literals, calls, members and indices
@@ -35,18 +34,20 @@ _LEVELS: Final = {
 
 @final
 class Expr:
-    """Text, and how tightly its outermost operator binds. As `f"{expr:p}"` it is bracketed unless PRIMARY."""
+    """Text, and how tightly its outermost operator binds."""
 
     def __init__(self, text: str, level: int = PRIMARY, symbol: str = "") -> None:
         self.text = text
         self.level = level
         self.symbol = symbol
 
-    def __format__(self, spec: str) -> str:
-        return self.at_least(PRIMARY) if spec == "p" else self.text
-
     def __str__(self) -> str:
         return self.text
+
+    @property
+    def primary(self) -> str:
+        """As it can stand before a dot or an index."""
+        return self.at_least(PRIMARY)
 
     def at_least(self, level: int) -> str:
         return self.text if self.level >= level else f"({self.text})"
@@ -57,13 +58,18 @@ def number(text: str) -> Expr:
     return Expr(text, PREFIX)
 
 
-def call(function: str, args: Iterable[Expr | str]) -> Expr:
-    return Expr(f"{function}({', '.join(map(str, args))})")
+def call(function: str, args: list[Expr]) -> Expr:
+    return Expr(f"{function}({listed(args)})")
+
+
+def listed(items: list[Expr]) -> str:
+    """With commas between."""
+    return items[0].text if len(items) == 1 else ", ".join([item.text for item in items])
 
 
 def prefix(symbol: str, operand: Expr) -> Expr:
     would_fuse = operand.text.startswith(symbol) and symbol in "-+&"
-    return Expr(symbol + (f"({operand})" if would_fuse else operand.at_least(PREFIX)), PREFIX, symbol)
+    return Expr(symbol + (f"({operand.text})" if would_fuse else operand.at_least(PREFIX)), PREFIX, symbol)
 
 
 def binary(left: Expr, symbol: str, right: Expr) -> Expr:
@@ -77,4 +83,4 @@ def binary(left: Expr, symbol: str, right: Expr) -> Expr:
 
 
 def choice(condition: Expr, if_true: Expr, if_false: Expr) -> Expr:
-    return Expr(f"{condition.at_least(LOGICAL)} ? {if_true.at_least(LOGICAL)} : {if_false}", CHOICE)
+    return Expr(f"{condition.at_least(LOGICAL)} ? {if_true.at_least(LOGICAL)} : {if_false.text}", CHOICE)

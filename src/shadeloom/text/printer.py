@@ -9,8 +9,9 @@ from shadeloom.ir import ops
 from shadeloom.ir.builder import pointee_of
 from shadeloom.ir.module import Inst, Region
 from shadeloom.text.expression_printer import ExpressionPrinter, swizzle
+from shadeloom.text.inlining import is_inlined
 from shadeloom.text.precedence import Expr, binary, prefix
-from shadeloom.text.statements import Body, BreakUnless, Declare, Do, If, Let, Loop, SetResult, Statement, Switch
+from shadeloom.text.statements import BreakUnless, Declare, Do, If, Let, Loop, SetResult, Statement, Switch
 from shadeloom.types.constants import Constant, constant
 from shadeloom.types.core import Type, Value
 
@@ -18,7 +19,7 @@ INDENT: Final = "    "
 
 _DEEPEST_INDENT: Final = 32  # blocks; without an end to it, the text would grow with the square of the nesting
 _JUMPS: Final = {ops.BREAK: "break", ops.CONTINUE: "continue", ops.DISCARD: "discard"}
-_COMPOUND_SYMBOLS: Final = ("+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>")
+_COMPOUND_SYMBOLS: Final = frozenset("+ - * / % & | ^ << >>".split())
 _OPPOSITES: Final = {ops.EQ: "!=", ops.NE: "==", ops.LT: ">=", ops.LE: ">", ops.GT: "<=", ops.GE: "<"}
 
 
@@ -39,17 +40,14 @@ class Printer(ExpressionPrinter):
         """Lines to put before a loop, `if` or `switch`."""
         return []
 
-    def body(self, body: Body) -> list[str]:
-        """A function's statements, indented once. Its parameters must have been named."""
-        self.inlined = body.inlined
-        return self.block(body.statements)
-
     def block(self, statements: list[Statement]) -> list[str]:
+        """Their lines, indented once. For the body of a function, its parameters must have been named."""
         lines: list[str] = []
         self._depth += 1
-        with self.names.scope():
-            for statement in statements:
-                lines.extend(self.statement(statement))
+        scope = self.names.open_scope()
+        for statement in statements:
+            lines.extend(self.statement(statement))
+        self.names.close_scope(scope)
         self._depth -= 1
         return self._indented(lines)
 
@@ -68,7 +66,7 @@ class Printer(ExpressionPrinter):
         if isinstance(statement, Declare):
             return [f"{self.declare(statement)};"]
         if isinstance(statement, SetResult):
-            return [f"{self.names.of(inst)} = {self.expression(statement.value)};"]
+            return [f"{self.names.of(inst)} = {self.expression(statement.value).text};"]
         if isinstance(statement, BreakUnless):
             return [f"if ({self.negated(inst.args[0])}) {{", f"{INDENT}break;", "}"]
         if isinstance(statement, If):
@@ -76,8 +74,10 @@ class Printer(ExpressionPrinter):
         if isinstance(statement, Switch):
             return self.hints(inst) + self.switch(statement)
         assert isinstance(statement, Loop)
-        with self.names.scope():
-            return self.hints(inst) + self.loop(statement)
+        scope = self.names.open_scope()
+        lines = self.hints(inst) + self.loop(statement)
+        self.names.close_scope(scope)
+        return lines
 
     def declare(self, statement: Declare) -> str:
         inst = statement.inst
@@ -93,26 +93,27 @@ class Printer(ExpressionPrinter):
         if op is ops.STORE_SWIZZLE:
             return self.assignment(swizzle(self.expression(args[0]), inst.literals), args[1])
         if op is ops.RETURN:
-            return f"return {self.expression(args[0])}" if args else "return"
+            return f"return {self.expression(args[0]).text}" if args else "return"
         if op is ops.UNREACHABLE:
             return ""
         return _JUMPS[op] if op in _JUMPS and op not in self.spellings else self.instruction(inst).text
 
     def assignment(self, target: Expr, value: Value) -> str:
         """`x = x + y` is written `x += y`, and for an integer and 1, `x++`."""
-        if isinstance(value, Inst) and value in self.inlined and len(value.args) == 2:
+        if isinstance(value, Inst) and is_inlined(value) and len(value.args) == 2 and value.args[0].type is value.type:
             symbol = self.operator(value)
-            if symbol in _COMPOUND_SYMBOLS and value.args[0].type is value.type:
+            if symbol is not None and symbol in _COMPOUND_SYMBOLS:
                 left, right = self.binary_operands(value)
                 if left.text != target.text:
-                    return f"{target} = {self.instruction(value)}"
+                    return f"{target.text} = {binary(left, symbol, right).text}"
                 step = value.args[1]
-                is_one = isinstance(step, Constant) and step.type.is_integer and step.numbers == [1]
-                return f"{target:p}{symbol}{symbol}" if is_one and symbol in "+-" else f"{target} {symbol}= {right}"
-        return f"{target} = {self.expression(value)}"
+                if isinstance(step, Constant) and step.type.is_integer and step.numbers == [1] and symbol in "+-":
+                    return f"{target.primary}{symbol}{symbol}"
+                return f"{target.text} {symbol}= {right.text}"
+        return f"{target.text} = {self.expression(value).text}"
 
     def negated(self, condition: Value) -> Expr:
-        if isinstance(condition, Inst) and condition in self.inlined:
+        if isinstance(condition, Inst) and is_inlined(condition):
             if condition.op is ops.NOT:
                 return self.expression(condition.args[0])
             # A NaN is neither less nor greater, so only equality of floats has an opposite.
@@ -125,7 +126,7 @@ class Printer(ExpressionPrinter):
     def branches(self, statement: If) -> list[str]:
         if not statement.then and statement.otherwise:
             return [f"if ({self.negated(statement.condition)}) {{", *self.block(statement.otherwise), "}"]
-        lines = [f"if ({self.expression(statement.condition)}) {{", *self.block(statement.then)]
+        lines = [f"if ({self.expression(statement.condition).text}) {{", *self.block(statement.then)]
         rest = statement.otherwise
         while len(rest) == 1 and isinstance(rest[0], If) and not self.hints(rest[0].inst):
             lines += [f"}} else if ({self.expression(rest[0].condition)}) {{", *self.block(rest[0].then)]
@@ -154,7 +155,7 @@ class Printer(ExpressionPrinter):
             is_open = region.insts[-1].op is ops.UNREACHABLE if region.is_ended else region is switch.cases[-1][0]
             if is_open:
                 body.append(f"{INDENT}break;")
-            if any(isinstance(statement, Let | Declare) for statement in statements):
+            if any(isinstance(statement, (Let, Declare)) for statement in statements):
                 lines[-1] += " {"
                 body.append("}")
             lines += body

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shadeloom.ir.module import Inst
-from shadeloom.text.intrinsics import is_intrinsic, repeats_an_operand
+from shadeloom.text.intrinsics import is_intrinsic, template
 
 
 class Rules:
@@ -23,4 +23,4 @@ class Rules:
 
     def repeats_operands(self, inst: Inst) -> bool:
         """Whether the spelling of an instruction holds an operand twice, so that operands must be cheap."""
-        return is_intrinsic(inst.op) and repeats_an_operand(inst.op.name)
+        return is_intrinsic(inst.op) and template(inst.op.name).repeats_an_operand

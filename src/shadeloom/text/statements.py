@@ -81,10 +81,4 @@ class Switch(Statement):
         self.cases = cases
 
 
-@final
-class Body:
-    """`inlined` has the instructions that are printed where they are used."""
-
-    def __init__(self, statements: list[Statement], inlined: set[Value]) -> None:
-        self.statements = statements
-        self.inlined = inlined
+Body = list[Statement]  # of a function

@@ -1,49 +1,44 @@
-"""Facts about a function that arranging needs: the order of its instructions, their users, and where memory changes."""
+"""Facts about a function that arranging needs: the order of its instructions, and what can change memory."""
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from typing import Final, final
 
+from shadeloom._native import i64
 from shadeloom.ir import ops
-from shadeloom.ir.module import Function, Inst, Module, Parameter, Region
-from shadeloom.ir.op import ENDS_REGION, READS, WRITES
+from shadeloom.ir.module import Function, Inst, Module, Region
+from shadeloom.ir.op import WRITES
 from shadeloom.ir.pointers import root_of
 from shadeloom.ir.walk import instructions
-from shadeloom.types.core import Pointer, Space, Value
+from shadeloom.types.core import Space, Value
 
 READ_ONLY_SPACES: Final = (Space.INPUT, Space.UNIFORM, Space.PUSH_CONSTANT, Space.LOOSE)
-
-# Memory is told apart by local variable, and otherwise only by space. FUNCTION stands for all pointer parameters.
-Memory = Inst | Space
+NEVER: Final = 1 << 30  # later than any instruction
 
 
-def memory_of(address: Value) -> Memory:
-    root = root_of(address)
-    if isinstance(root, Inst) and root.op is ops.VAR:
-        return root
-    assert isinstance(address.type, Pointer)
-    space = address.type.space
-    return Space.STORAGE if space is Space.PHYSICAL else space  # an address may lead into a bound buffer
-
-
-def _is_store(inst: Inst) -> bool:
+def is_store(inst: Inst) -> bool:
     return inst.op is ops.STORE or inst.op is ops.STORE_SWIZZLE
 
 
+def local_variable(address: Value) -> Inst | None:
+    """The `var` that a pointer leads into, if it leads into one."""
+    root = root_of(address)
+    return root if isinstance(root, Inst) and root.op is ops.VAR else None
+
+
 def functions_with_effects(module: Module) -> set[Value]:
-    """Those that change anything but their own variables, themselves or through calls."""
+    """Those that change anything but their own variables, themselves or through calls. Only callees matter."""
     found: set[Value] = set()
+    if len(module.functions) == 1:
+        return found
     callers: dict[Value, list[Function]] = {}
     for function in module.functions:
         for inst in instructions(function.body):
             if inst.op is ops.CALL:
                 callers.setdefault(inst.args[0], []).append(function)
-            elif _is_store(inst):
-                if isinstance(memory_of(inst.args[0]), Space):
-                    found.add(function)
             elif inst.op.effects & WRITES and not inst.regions:
-                found.add(function)
+                if not is_store(inst) or local_variable(inst.args[0]) is None:
+                    found.add(function)
     pending = list(found)
     while pending:
         for caller in callers.get(pending.pop(), []):
@@ -54,82 +49,50 @@ def functions_with_effects(module: Module) -> set[Value]:
 
 
 @final
-class Survey:
-    """Instructions are numbered in the order of `walk.instructions`, and `end` is the last number within one."""
+class Facts:
+    """What is known of one instruction. Instructions are numbered in the order of `walk.instructions`."""
 
-    def __init__(self, function: Function, with_effects: set[Value]) -> None:
-        self.insts: list[Inst] = []
-        self.order: dict[Inst, int] = {}
-        self.end: dict[Inst, int] = {}
-        self.region: dict[Inst, Region] = {}
-        self.owner: dict[Region, Inst] = {}
-        self.loop_around: dict[Inst, Inst] = {}  # the innermost, for what is in a loop
-        self.users: dict[Value, list[Inst]] = {}
-        self.continued: set[Inst] = set()  # the loops that a `continue` refers to
-        self._with_effects = with_effects
-        self._writes: dict[Memory, list[int]] = {}
-        self._wild_writes: list[int] = []  # may change any global
-        self._events: list[int] = []  # writes and exits
-        self._touches: list[int] = []  # those, and reads of what can change
-        self._visit(function.body, None)
+    def __init__(self, inst: Inst, number: i64, region: Region, owner: Facts | None, loop: Facts | None) -> None:
+        self.inst = inst
+        self.number = number
+        self.end = number  # the last number within it
+        self.region = region
+        self.owner = owner  # of that region
+        self.loop = loop  # the innermost around it
+        self.is_continued = False  # of a loop: whether a `continue` refers to it
 
-    def has_effects(self, inst: Inst) -> bool:
-        """Of an instruction without regions."""
-        if inst.op is ops.CALL:
-            return inst.args[0] in self._with_effects
-        return inst.op.effects & WRITES != 0
+        # `inlining` finds the rest. An instruction is inlined, or a statement, or neither, if nothing needs it.
+        self.is_inlined = False
+        self.is_statement = False
+        self.is_used = False
+        # Where it is printed: by which statement at the latest, how often, and how deep within it.
+        self.at: i64 = 0
+        self.copies: i64 = 0
+        self.depth: i64 = 0
+        self.is_lazy = False  # in an operand that may be skipped
+        self.next_event: i64 = NEVER  # the first write or exit after it
+        # Of a variable: the first write after the instruction being placed, and what loads, stores or passes it.
+        self.next_write: i64 = NEVER
+        self.first_use: i64 = NEVER
+        self.second_use: i64 = NEVER
+        self.last_use: i64 = NEVER
 
-    def is_written(self, memory: Memory, after: int, before: int) -> bool:
-        if isinstance(memory, Space) and memory not in READ_ONLY_SPACES and _any(self._wild_writes, after, before):
-            return True
-        return _any(self._writes.get(memory, []), after, before)
 
-    def has_event(self, after: int, before: int) -> bool:
-        return _any(self._events, after, before)
+def survey(function: Function) -> list[Facts]:
+    """In order. Each instruction's `mark` becomes its number."""
+    found: list[Facts] = []
+    _visit(function.body, None, None, found)
+    return found
 
-    def is_touched(self, after: int, before: int) -> bool:
-        return _any(self._touches, after, before)
 
-    def _visit(self, region: Region, loop: Inst | None) -> None:
-        for inst in region.insts:
-            number = self.order[inst] = len(self.insts)
-            self.insts.append(inst)
-            self.region[inst] = region
-            if loop is not None:
-                self.loop_around[inst] = loop
-            for arg in inst.args:
-                if isinstance(arg, (Inst, Parameter)):
-                    users = self.users.get(arg)
-                    if users is None:
-                        self.users[arg] = [inst]
-                    else:
-                        users.append(inst)
-            if inst.op is ops.CONTINUE and inst.target is not None:
-                self.continued.add(inst.target)
-            if not inst.regions:
-                self._note_effects(inst, number)
+def _visit(region: Region, owner: Facts | None, loop: Facts | None, found: list[Facts]) -> None:
+    for inst in region.insts:
+        inst.mark = len(found)
+        facts = Facts(inst, len(found), region, owner, loop)
+        found.append(facts)
+        if inst.regions:
             for inner in inst.regions:
-                self.owner[inner] = inst
-                self._visit(inner, inst if inst.op is ops.LOOP else loop)
-            self.end[inst] = len(self.insts) - 1
-
-    def _note_effects(self, inst: Inst, number: int) -> None:
-        if self.has_effects(inst):
-            if not _is_store(inst):
-                self._wild_writes.append(number)
-            for arg in inst.args:
-                if isinstance(arg.type, Pointer) and arg.type.space not in READ_ONLY_SPACES:
-                    self._writes.setdefault(memory_of(arg), []).append(number)
-        elif not inst.op.effects & ENDS_REGION or inst.op is ops.YIELD:
-            is_fixed = inst.op is ops.LOAD and memory_of(inst.args[0]) in READ_ONLY_SPACES
-            if inst.op.effects & READS and not is_fixed:
-                self._touches.append(number)
-            return
-        self._events.append(number)
-        self._touches.append(number)
-
-
-def _any(numbers: list[int], after: int, before: int) -> bool:
-    """Whether a sorted list has a number strictly between the two."""
-    index = bisect_right(numbers, after)
-    return index < len(numbers) and numbers[index] < before
+                _visit(inner, facts, facts if inst.op is ops.LOOP else loop, found)
+            facts.end = len(found) - 1
+        elif inst.op is ops.CONTINUE and inst.target is not None:
+            found[inst.target.mark].is_continued = True

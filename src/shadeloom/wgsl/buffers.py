@@ -10,8 +10,8 @@ from shadeloom.diagnostics import Report
 from shadeloom.ir.module import Module, Variable
 from shadeloom.ir.walk import instructions, reached_globals
 from shadeloom.passes.buffer_bools import store_bools_as_uints
-from shadeloom.passes.padding import Padding, can_pad, pad_buffers
-from shadeloom.passes.padding_forms import WGSL_STORAGE, WGSL_UNIFORM, LayoutRules
+from shadeloom.passes.padding import can_pad, pad_buffers
+from shadeloom.passes.padding_forms import WGSL_STORAGE, WGSL_UNIFORM, LayoutRules, Padding
 from shadeloom.passes.raw_buffers import Words, lower_raw_buffers
 from shadeloom.passes.rewrite import rewrite
 from shadeloom.types.core import Space, Value

@@ -8,7 +8,7 @@ from shadeloom.ir import ops
 from shadeloom.ir.dependencies import Node, unseen_dependencies
 from shadeloom.ir.module import Function, Inst, Module, Parameter, SpecOp, Stage, Variable
 from shadeloom.ir.walk import instructions
-from shadeloom.passes.padding import Padding
+from shadeloom.passes.padding_forms import Padding
 from shadeloom.passes.stage_io import Wrapped
 from shadeloom.text.names import Names
 from shadeloom.text.printer import INDENT, indented
@@ -33,6 +33,7 @@ class ModulePrinter:
         self._entry = module.entry_points[0]
         self._names = names
         self._wrapped = wrapped
+        self._is_dual_source = blends_two_sources(wrapped)
         self._padding = padding
         self._printer = WgslPrinter(names)
         self._members = {(member.struct, member.index): member for member in wrapped.members}
@@ -99,7 +100,7 @@ class ModulePrinter:
         for index, field in enumerate(struct.fields):
             text = f"{self._names.field(struct, index)}: {self._printer.type_name(field.type)},"
             if member := self._members.get((struct, index)):
-                text = f"{member_attributes(member, self._entry.stage, blends_two_sources(self._wrapped))} {text}"
+                text = f"{member_attributes(member, self._entry.stage, self._is_dual_source)} {text}"
             elif size := self._padding.stated_size(field):
                 text = f"@size({size}) {text}"
             lines.append(text)
@@ -119,9 +120,10 @@ class ModulePrinter:
         return f"@group({decorations.set}) @binding({decorations.binding}) {keyword} {name}: {spelled};"
 
     def _function(self, function: Function, body: Body) -> str:
-        with self._names.scope():
-            parameters = [self._parameter(parameter) for parameter in function.parameters]
-            lines = self._printer.function_body(function, body)
+        scope = self._names.open_scope()
+        parameters = [self._parameter(parameter) for parameter in function.parameters]
+        lines = self._printer.function_body(function, body)
+        self._names.close_scope(scope)
         start, end = f"fn {self._names.of(function)}(", f"){self._result(function.type)} {{"
         head = [start + ", ".join(parameters) + end]
         if len(head[0]) > _WIDEST_SIGNATURE:

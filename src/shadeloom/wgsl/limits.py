@@ -17,7 +17,7 @@ def check_limits(bodies: dict[Function, Body], report: Report) -> None:
     for function, body in bodies.items():
         if len(function.parameters) > _MOST_PARAMETERS:
             lacks(report, "limit", function.pos, f"functions with more than {_MOST_PARAMETERS} parameters")
-        pending = [(statement, 2) for statement in body.statements]
+        pending = [(statement, 2) for statement in body]
         while pending:
             statement, depth = pending.pop()
             if depth > _DEEPEST:

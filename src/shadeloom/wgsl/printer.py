@@ -10,7 +10,7 @@ from shadeloom.ir.op import CONVERGENT, READS
 from shadeloom.ir.pointers import is_local_pointer, root_of
 from shadeloom.ir.walk import instructions
 from shadeloom.text.expression_printer import is_uniform
-from shadeloom.text.inlining import logical_form
+from shadeloom.text.inlining import is_inlined, logical_form, yielded
 from shadeloom.text.literals import float_text, integer_text
 from shadeloom.text.names import Names
 from shadeloom.text.precedence import COMPARISON, Expr, call, number, prefix
@@ -121,7 +121,7 @@ class WgslPrinter(Printer):
 
     def operands(self, inst: Inst) -> list[Expr]:
         factor = inst.args[2] if inst.op is ops.MIX else None
-        if isinstance(factor, Inst) and factor.op is ops.SPLAT and factor in self.inlined:
+        if isinstance(factor, Inst) and factor.op is ops.SPLAT and is_inlined(factor):
             return _unambiguous([self.expression(arg) for arg in (*inst.args[:2], factor.args[0])])
         if inst.op is ops.SELECT:  # its operands are printed last first
             return _unambiguous(super().operands(inst)[::-1])[::-1]
@@ -136,7 +136,7 @@ class WgslPrinter(Printer):
         if inst.op is ops.CALL:
             return call(self.names.of(inst.args[0]), _unambiguous([self.argument(arg) for arg in inst.args[1:]]))
         if inst.op is ops.IF and not logical_form(inst):
-            if_true, if_false = (region.insts[-1].args[0] for region in inst.regions)
+            if_true, if_false = yielded(inst, 0), yielded(inst, 1)
             return call("select", _unambiguous([self.expression(each) for each in (if_false, if_true, inst.args[0])]))
         return super().instruction(inst)
 
@@ -144,7 +144,7 @@ class WgslPrinter(Printer):
 
     def function_body(self, function: Function, body: Body) -> list[str]:
         self._changed = _changed_variables(function)
-        return self.body(body)
+        return self.block(body)
 
     def declare(self, statement: Declare) -> str:
         """A number or vector that never changes is a `let`. Not so a constant: naga would check its uses early."""
@@ -159,20 +159,21 @@ class WgslPrinter(Printer):
             return isinstance(value, Parameter)
         if value.op.effects & (READS | CONVERGENT) and value.op is not ops.IF:
             return True
-        return any(self._is_late(arg) for arg in value.args if arg in self.inlined or not isinstance(arg, Inst))
+        return any(self._is_late(arg) for arg in value.args if is_inlined(arg) or not isinstance(arg, Inst))
 
     def declaration(self, inst: Inst, type: Type, initializer: Expr | None, is_mutable: bool) -> str:
         start = f"{'var' if is_mutable else 'let'} {self.names.of(inst)}"
-        return f"{start}: {self.type_name(type)}" if initializer is None else f"{start} = {initializer}"
+        return f"{start}: {self.type_name(type)}" if initializer is None else f"{start} = {initializer.text}"
 
     def loop(self, loop: Loop) -> list[str]:
         if loop.condition is not None or loop.steps:
             return super().loop(loop)
-        with self.names.scope():
-            lines = self._lines(loop.body)
-            continuing = self._lines(loop.continuing)
-            if loop.last_condition is not None:
-                continuing.append(f"break if {self.negated(loop.last_condition)};")
+        scope = self.names.open_scope()
+        lines = self._lines(loop.body)
+        continuing = self._lines(loop.continuing)
+        if loop.last_condition is not None:
+            continuing.append(f"break if {self.negated(loop.last_condition)};")
+        self.names.close_scope(scope)
         if continuing:
             lines += ["continuing {", *indented(continuing), "}"]
         return ["loop {", *indented(lines), "}"]

@@ -9,7 +9,7 @@ from shadeloom.ir import ops
 from shadeloom.ir.module import Inst, Module, Stage, Variable
 from shadeloom.ir.op import WRITES
 from shadeloom.ir.walk import instructions, reached_globals
-from shadeloom.passes.depth_textures import root_of
+from shadeloom.passes.depth_textures import origin_of_handle
 from shadeloom.passes.resource_arrays import MOST_ELEMENTS
 from shadeloom.types.core import HAS_UNSIZED, UNSIZED, Array, Kind, Pointer, Space, Struct, without_arrays
 from shadeloom.types.decorations import READONLY, WRITEONLY
@@ -26,7 +26,7 @@ def written_resource(inst: Inst) -> Variable | None:
         return None
     type = inst.args[0].type
     if inst.op is ops.IMAGE_STORE or (isinstance(type, Pointer) and type.space is Space.STORAGE):
-        root = root_of(inst.args[0])
+        root = origin_of_handle(inst.args[0])
         return root if isinstance(root, Variable) else None
     return None
 
@@ -74,7 +74,7 @@ def choose_access_modes(module: Module, report: Report) -> None:
     """
     is_vertex = module.entry_points[0].stage is Stage.VERT
     code = [inst for function in module.functions for inst in instructions(function.body)]
-    read = {root_of(inst.args[0]) for inst in code if inst.op is ops.IMAGE_LOAD}
+    read = {origin_of_handle(inst.args[0]) for inst in code if inst.op is ops.IMAGE_LOAD}
     written: set[Variable] = set()
     for inst in code:
         variable = written_resource(inst)

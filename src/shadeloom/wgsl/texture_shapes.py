@@ -19,7 +19,7 @@ from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Inst, Module, Variable
 from shadeloom.ir.op import Op
 from shadeloom.ir.walk import instructions
-from shadeloom.passes.depth_textures import root_of
+from shadeloom.passes.depth_textures import origin_of_handle
 from shadeloom.passes.projection import divide_projective
 from shadeloom.passes.rewrite import Rule, rewrite
 from shadeloom.passes.stage_io import builtin_variable
@@ -40,7 +40,7 @@ def may_be_reshaped(type: Type) -> bool:
 
 def reshape_textures(module: Module, report: Report) -> None:
     code = [inst for function in module.functions for inst in instructions(function.body)]
-    beyond_1d = {root_of(inst) for inst in code if _is_beyond_1d(inst)}
+    beyond_1d = {origin_of_handle(inst) for inst in code if _is_beyond_1d(inst)}
     old: dict[Value, Texture] = {}
     for variable in module.variables:
         type = variable.pointee
@@ -89,7 +89,7 @@ class _Reshaper:
         return rules
 
     def _retype(self, builder: Builder, inst: Inst) -> Value | None:
-        root = root_of(inst) if isinstance(inst.type, Texture) else None
+        root = origin_of_handle(inst) if isinstance(inst.type, Texture) else None
         if isinstance(root, Variable) and root in self.old:
             new = root.pointee
             assert isinstance(new, Texture)
@@ -97,7 +97,7 @@ class _Reshaper:
         return None
 
     def _lookup(self, builder: Builder, inst: Inst) -> Value | None:
-        old = self.old.get(root_of(inst))
+        old = self.old.get(origin_of_handle(inst))
         if old is not None and old.is_subpass:
             center = builder.load(builtin_variable(self.module, Space.INPUT, "FragCoord", vector(F32, 4)))
             inst.op = ops.FETCH
@@ -110,7 +110,7 @@ class _Reshaper:
         return None
 
     def _size(self, builder: Builder, inst: Inst) -> Value | None:
-        old = self.old.get(root_of(inst))
+        old = self.old.get(origin_of_handle(inst))
         new = inst.args[0].type
         if old is None or old.dim is Dim.EXTERNAL:
             return None

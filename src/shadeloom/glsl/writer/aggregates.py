@@ -24,6 +24,7 @@ from shadeloom.passes.elements import enter_loop, needs_loop, spill
 from shadeloom.passes.resources.locations import is_per_vertex
 from shadeloom.passes.rewrite import rewrite
 from shadeloom.passes.same import Comparisons
+from shadeloom.passes.search import OpSet, has_contents, has_op, unusual_constants
 from shadeloom.passes.stage_io.wrap import builtin_variable
 from shadeloom.text.intrinsics import intrinsic
 from shadeloom.types.constants import Constant, int_constant, zero
@@ -50,11 +51,12 @@ _UNIFORM_INITIALIZERS: Final = gate("120")
 _AS_PLACE: Final = intrinsic("{0}")  # a parameter is a variable too
 _MOST_PARTS: Final = 4096
 _MOST_ZEROS: Final = 64  # scalars and vectors that are written out
+_AWKWARD_OPS: Final = OpSet([ops.SAME, ops.UNDEF])
 
 
 def lower_aggregates(module: Module, target: Target) -> None:
     values = _Values()
-    if not _is_within_limit(module, target, values):
+    if not _has_work(module, target, values) or not _is_within_limit(module, target, values):
         return
     _spell_comparisons(module, target)
     for function in module.functions:
@@ -64,6 +66,14 @@ def lower_aggregates(module: Module, target: Target) -> None:
             _ArrayCopies(function, target, HAS_ARRAY).lower(function.body)
         elif target.vulkan and module.spec_constants and _has_specialized_values(function):
             _ArrayCopies(function, target, HAS_SPECIALIZED_LENGTH).lower(function.body)
+
+
+def _has_work(module: Module, target: Target, values: _Values) -> bool:
+    if has_op(module, _AWKWARD_OPS) or any(not values.has_expression(each) for each, _ in unusual_constants(module)):
+        return True
+    if not target.has(ARRAY_VALUES):
+        return has_contents(module, HAS_ARRAY)
+    return target.vulkan and bool(module.spec_constants) and has_contents(module, HAS_SPECIALIZED_LENGTH)
 
 
 def _has_specialized_values(function: Function) -> bool:
@@ -183,7 +193,7 @@ class _Values:
         self._inexpressible: set[Node] = set()
 
     def has_expression(self, value: Value) -> bool:
-        if not isinstance(value, Constant | Specialized) or (isinstance(value, Constant) and value.numbers):
+        if not isinstance(value, (Constant, Specialized)) or (isinstance(value, Constant) and value.numbers):
             return True
         for node in unseen_dependencies(value, self._seen):
             if isinstance(node, SpecOp) and (not is_const_expression(node) or self._inexpressible & set(node.args)):

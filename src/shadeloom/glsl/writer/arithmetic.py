@@ -13,7 +13,8 @@ from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Inst, Module, Region
 from shadeloom.ir.op import WRITES, Op
 from shadeloom.passes.polyfills import apply_polyfills
-from shadeloom.passes.rewrite import Rule, rewrite
+from shadeloom.passes.rewrite import rewrite_ops
+from shadeloom.passes.search import OpSet
 from shadeloom.text.expression_printer import is_uniform
 from shadeloom.types.constants import Constant, constant
 from shadeloom.types.core import I32, VOID, Kind, Value, with_scalar
@@ -81,7 +82,7 @@ COMPONENTWISE_FUNCTIONS: Final = {
 }
 
 # The operands that may be scalars where the others are vectors, and those that must be of type int.
-_SCALAR_OPERANDS: Final = {
+_SCALAR_OPERANDS: Final[dict[Op, tuple[int, ...]]] = {
     ops.MIN: (1,),
     ops.MAX: (1,),
     ops.FLOOR_MOD: (1,),
@@ -90,7 +91,7 @@ _SCALAR_OPERANDS: Final = {
     ops.STEP: (0,),
     ops.SMOOTHSTEP: (0, 1),
 }
-_INT_OPERANDS: Final = {
+_INT_OPERANDS: Final[dict[Op, tuple[int, ...]]] = {
     ops.LDEXP: (1,),
     ops.BITFIELD_EXTRACT: (1, 2),
     ops.BITFIELD_INSERT: (2, 3),
@@ -115,14 +116,25 @@ _BIT_OPS: Final = frozenset(
         ops.MUL_HIGH,
     ]
 )
+_LOWERED: Final = OpSet(
+    [
+        *FUNCTIONS,
+        *COMPONENTWISE_FUNCTIONS,
+        *_EXTENDED_GATES,
+        ops.AND,
+        ops.OR,
+        ops.SELECT,
+        ops.EXTRACT_DYNAMIC,
+        ops.BITCAST,
+    ]
+)
 
 
 def lower_arithmetic(module: Module, target: Target) -> None:
     lowering = _Lowering(module, target)
     apply_polyfills(module, lowering.lacks)
-    rules = lowering.rules()
     for function in module.functions:
-        rewrite(function, rules)
+        rewrite_ops(function, _LOWERED, lowering.lower)
 
 
 def is_componentwise_call(inst: Inst) -> bool:
@@ -139,10 +151,15 @@ def _arguments(builder: Builder, inst: Inst) -> list[Value]:
     args = inst.args.copy()
     for position in _INT_OPERANDS.get(inst.op, ()):
         args[position] = builder.convert(args[position], I32)
-    scalars = {position: _scalar_in(args[position]) for position in _SCALAR_OPERANDS.get(inst.op, ())}
-    if all(scalars.values()):
-        return [scalars.get(position) or arg for position, arg in enumerate(args)]
-    return args
+    if inst.op not in _SCALAR_OPERANDS or inst.type.is_scalar:
+        return args
+    shorter = args.copy()
+    for position in _SCALAR_OPERANDS[inst.op]:
+        scalar = _scalar_in(args[position])
+        if scalar is None:
+            return args
+        shorter[position] = scalar
+    return shorter
 
 
 def _by_components(builder: Builder, inst: Inst) -> Value | None:
@@ -182,22 +199,29 @@ class _Lowering:
             return overload is None
         return not target.prefers(overload.gate)
 
-    def rules(self) -> dict[Op, Rule]:
-        rules: dict[Op, Rule] = dict.fromkeys(FUNCTIONS, self._call)
-        rules.update(dict.fromkeys(COMPONENTWISE_FUNCTIONS, self._note_componentwise))
-        return rules | {
-            ops.AND: _by_components,
-            ops.OR: _by_components,
-            ops.SELECT: self._select,
-            ops.IS_NAN: self._classify,
-            ops.IS_INF: self._classify,
-            ops.MODF_FRACT: self._modf,
-            ops.FREXP_FRACT: self._frexp,
-            ops.FREXP_EXP: self._frexp,
-            ops.MUL_HIGH: self._mul_high,
-            ops.EXTRACT_DYNAMIC: lambda builder, inst: inst.args[0] if inst.args[0].type.is_scalar else None,
-            ops.BITCAST: lambda builder, inst: lower_bitcast(builder, self._target, inst.args[0], inst.type),
-        }
+    def lower(self, builder: Builder, inst: Inst) -> Value | None:
+        op = inst.op
+        if op in COMPONENTWISE_FUNCTIONS:  # The printer spells these, since specialisation constants have them too.
+            if is_componentwise_call(inst):
+                self._target.functions.add(COMPONENTWISE_FUNCTIONS[op])
+            return None
+        if op is ops.AND or op is ops.OR:
+            return _by_components(builder, inst)
+        if op is ops.SELECT:
+            return self._select(builder, inst)
+        if op is ops.IS_NAN or op is ops.IS_INF:
+            return self._classify(builder, inst)
+        if op is ops.MODF_FRACT:
+            return self._modf(builder, inst)
+        if op is ops.FREXP_FRACT or op is ops.FREXP_EXP:
+            return self._frexp(builder, inst)
+        if op is ops.MUL_HIGH:
+            return self._mul_high(builder, inst)
+        if op is ops.EXTRACT_DYNAMIC:
+            return inst.args[0] if inst.args[0].type.is_scalar else None
+        if op is ops.BITCAST:
+            return lower_bitcast(builder, self._target, inst.args[0], inst.type)
+        return self._call(builder, inst)
 
     def _call(self, builder: Builder, inst: Inst) -> Value:
         if inst.op in (ops.ANY, ops.ALL) and inst.args[0].type.is_scalar:
@@ -205,11 +229,6 @@ class _Lowering:
         result = call(builder, self._target, FUNCTIONS[inst.op], inst.type, _arguments(builder, inst), inst.op.effects)
         result.name = inst.name
         return result
-
-    def _note_componentwise(self, builder: Builder, inst: Inst) -> None:
-        """The printer spells these, since specialisation constants have them too."""
-        if is_componentwise_call(inst):
-            self._target.functions.add(COMPONENTWISE_FUNCTIONS[inst.op])
 
     def _select(self, builder: Builder, inst: Inst) -> Value | None:
         condition, if_true, if_false = inst.args

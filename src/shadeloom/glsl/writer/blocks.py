@@ -11,14 +11,19 @@ from shadeloom.diagnostics import Report
 from shadeloom.glsl.features import gate
 from shadeloom.glsl.writer.stage_variables import is_block
 from shadeloom.glsl.writer.target import Target
-from shadeloom.ir.builder import Builder
-from shadeloom.ir.module import Module, Variable
+from shadeloom.ir import ops
+from shadeloom.ir.builder import Builder, pointee_of
+from shadeloom.ir.module import Inst, Module, Variable
+from shadeloom.passes.by_parts import rules_by_parts
 from shadeloom.passes.resources.moves import Move, apply_moves
+from shadeloom.passes.rewrite import rewrite
+from shadeloom.passes.search import OpSet, find_ops
 from shadeloom.types.core import Array, Matrix, Space, Struct, Type, Value, without_arrays
 from shadeloom.types.layouts import Layouts, Rule, round_up
 
 _OFFSETS: Final = gate("440")
 _SCALAR_LAYOUT: Final = gate("EXT_scalar_block_layout vulkan")
+_MOVES: Final = OpSet([ops.LOAD, ops.STORE])
 _BLOCKS: Final = {
     Space.UNIFORM: gate("140 300es ARB_uniform_buffer_object"),
     Space.PUSH_CONSTANT: gate(""),
@@ -38,6 +43,22 @@ class BlockLayout:
         self.offsets: set[int] = set()
 
 
+def load_blocks_by_members(module: Module) -> None:
+    """Afterwards nothing loads or stores all of a block at once."""
+    if any(_is_whole_block(inst.args[0]) for inst in find_ops(module, _MOVES)):
+        for function in module.functions:
+            rewrite(function, rules_by_parts(_is_whole_block))
+
+
+def _is_whole_block(address: Value) -> bool:
+    """Whether it points at a block that is not just a value."""
+    block = pointee_of(address)
+    root = address.args[0] if isinstance(address, Inst) and address.op is ops.ACCESS else address
+    return (
+        isinstance(block, Struct) and block.is_block and isinstance(root, Variable) and root.space is not Space.PRIVATE
+    )
+
+
 def lay_out_blocks(
     module: Module, report: Report, target: Target, referenced: list[Variable]
 ) -> dict[Variable, BlockLayout]:
@@ -45,10 +66,14 @@ def lay_out_blocks(
     if not target.vulkan:
         _push_constants_as_uniforms(module)
     blocks = [variable for variable in module.variables if variable.space in _BLOCKS and is_block(variable)]
+    if not blocks and not referenced:
+        return {}
     for block in blocks:
-        target.need(_BLOCKS[block.space], block.pos, f"a {block.space} block")
+        if not target.has(_BLOCKS[block.space]):
+            target.need(_BLOCKS[block.space], block.pos, f"a {block.space} block")
     matcher = _Matcher(target)
-    awkward = [block for block in blocks if block.space is not Space.WORKGROUP and matcher.layout(block) is None]
+    layouts = {block: matcher.layout(block) for block in blocks + referenced}
+    awkward = [block for block in blocks if block.space is not Space.WORKGROUP and layouts[block] is None]
     if awkward:
         from shadeloom.passes.buffer_bools import store_bools_as_uints
         from shadeloom.passes.padding import pad_buffers
@@ -58,7 +83,7 @@ def lay_out_blocks(
         store_bools_as_uints(module)
         pad_buffers(module, {block: STD140 if block.space is Space.UNIFORM else STD430 for block in awkward})
         lower_raw_buffers(module, [block for block in awkward if matcher.layout(block) is None], Words(report))
-    layouts = {block: matcher.layout(block) for block in blocks + referenced}
+        layouts = {block: matcher.layout(block) for block in blocks + referenced}
     for block, layout in layouts.items():
         if layout is None and block.space in (Space.WORKGROUP, Space.PHYSICAL):
             target.refuse(block.pos, f"the layout of '{block.pointee.name or block.name}'")
@@ -91,14 +116,21 @@ class _Matcher:
         block = without_arrays(variable.pointee)
         assert isinstance(block, Struct)
         usual = [Rule.STD140] if variable.space is Space.UNIFORM else [Rule.STD430, Rule.STD140]
-        extended = [Rule.STD430, Rule.SCALAR] if self._target.vulkan else []
-        for rules in (usual, extended):
-            found = [layout for rule in rules if (layout := self._under(block, rule)) is not None]
-            if found:
-                if rules is extended:
-                    self._target.take(_SCALAR_LAYOUT)
-                return min(found, key=lambda layout: len(layout.offsets))
-        return None
+        layout = self._plainest(block, usual)
+        if layout is None and self._target.vulkan:
+            layout = self._plainest(block, [Rule.STD430, Rule.SCALAR])
+            if layout is not None:
+                self._target.take(_SCALAR_LAYOUT)
+        return layout
+
+    def _plainest(self, block: Struct, rules: list[Rule]) -> BlockLayout | None:
+        """The first of those that state the fewest offsets."""
+        best: BlockLayout | None = None
+        for rule in rules:
+            layout = self._under(block, rule) if best is None or best.offsets else None
+            if layout is not None and (best is None or len(layout.offsets) < len(best.offsets)):
+                best = layout
+        return best
 
     def _under(self, block: Struct, rule: Rule) -> BlockLayout | None:
         layout = BlockLayout(rule)

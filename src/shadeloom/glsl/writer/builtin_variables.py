@@ -11,20 +11,14 @@ from typing import Final, final
 from shadeloom.glsl.builtins.variables import BuiltinVariable, names_of_builtin, per_vertex_members, variables
 from shadeloom.glsl.features import gate
 from shadeloom.glsl.precision import HIGHP
+from shadeloom.glsl.writer.builtin_values import change_sign, count_instances
 from shadeloom.glsl.writer.target import Target
-from shadeloom.ir import ops
-from shadeloom.ir.builder import Builder, access_type, pointee_of
-from shadeloom.ir.module import CLASSIC_STAGES, Inst, Module, Stage, Variable
+from shadeloom.ir.module import CLASSIC_STAGES, Module, Stage, Variable
 from shadeloom.ir.walk import reached_globals
-from shadeloom.passes.prune import prune
-from shadeloom.passes.recast import Recasts
 from shadeloom.passes.resources.locations import is_per_vertex
-from shadeloom.passes.rewrite import rewrite
-from shadeloom.passes.stage_io.wrap import builtin_variable
-from shadeloom.types.core import I32, Array, Space, Value, arrayed_like, pointer, with_scalar, without_arrays
+from shadeloom.types.core import Array, Space, without_arrays
 from shadeloom.types.decorations import RELAXED, UNSET
 
-_BASE_INSTANCES: Final = gate("440")  # the first in which compilers agree on gl_BaseInstanceARB
 _VIEWS: Final = gate("vulkan")
 _OPENGL_TWINS: Final = {"VertexIndex": "VertexId", "InstanceIndex": "InstanceId"}
 _VULKAN_TWINS: Final = {"VertexId": "VertexIndex", "InstanceId": "InstanceIndex"}
@@ -43,10 +37,12 @@ class Builtins:
 
 
 def lower_builtins(module: Module, target: Target) -> Builtins:
-    if target.stage in CLASSIC_STAGES:
-        _count_instances(module, target)
+    foreign = "InstanceId" if target.vulkan else "InstanceIndex"
+    if target.stage in CLASSIC_STAGES and any(each.decorations.builtin == foreign for each in module.variables):
+        count_instances(module, target, foreign)
     entry = module.entry_points[0]
-    reached = reached_globals(entry.function)
+    has_builtins = any(variable.decorations.builtin for variable in module.variables)
+    reached = reached_globals(entry.function) if has_builtins else set()
     builtins = Builtins()
     unused: set[Variable] = set()
     for variable in module.variables:
@@ -62,9 +58,12 @@ def lower_builtins(module: Module, target: Target) -> Builtins:
                 decorations.flags &= ~RELAXED
             if variable.pointee.depth > row.type.depth:
                 builtins.per_vertex[variable] = array or ("gl_in" if variable.space is Space.INPUT else "gl_out")
-            _retype(module, variable, row)
-    module.variables = [variable for variable in module.variables if variable not in unused]
-    entry.interface = [variable for variable in entry.interface if variable not in unused]
+            element, wanted = without_arrays(variable.pointee), without_arrays(row.type)
+            if element.is_integer and element.scalar is not wanted.scalar:
+                change_sign(module, variable, wanted.scalar)
+    if unused:
+        module.variables = [variable for variable in module.variables if variable not in unused]
+        entry.interface = [variable for variable in entry.interface if variable not in unused]
     return builtins
 
 
@@ -83,8 +82,8 @@ def _row(variable: Variable, module: Module, target: Target) -> BuiltinVariable 
     if not rows:
         target.refuse(variable.pos, f"the built-in {variable.space} '{builtin}'")
         return None
-    if not any(target.has(row.gate) for row in rows):
-        rows.sort(key=lambda row: not row.name.endswith("ARB"))  # an extension's own spelling is the surer one
+    if not any(target.has(row.gate) for row in rows):  # then an extension's own spelling is the surer one
+        rows = [row for row in rows if row.name.endswith("ARB")] + rows
     row = rows[target.best([row.gate for row in rows])]
     target.need(row.gate, variable.pos, f"'{row.name}'")
     if builtin in ("ViewIndex", "DeviceIndex"):
@@ -118,62 +117,3 @@ def _fixed_function_row(variable: Variable, module: Module, target: Target) -> B
     if not target.vulkan and variable.name not in _COLOR_OUTPUTS:
         variable.decorations.location = UNSET
     return None
-
-
-def _retype(module: Module, variable: Variable, row: BuiltinVariable) -> None:
-    """SPIR-V lets an integer built-in have either sign."""
-    element, wanted = without_arrays(variable.pointee), without_arrays(row.type)
-    if not element.is_integer or element.scalar is wanted.scalar:
-        return
-    variable.type = pointer(variable.space, arrayed_like(with_scalar(element, wanted.scalar), variable.pointee))
-    recasts = Recasts(module)
-
-    def access(builder: Builder, inst: Inst) -> None:
-        inst.type = access_type(inst.args)
-
-    def load(builder: Builder, inst: Inst) -> Value | None:
-        if pointee_of(inst.args[0]).plain is inst.type:
-            return None
-        return recasts.recast(builder, builder.load(inst.args[0]), inst.type)
-
-    def store(builder: Builder, inst: Inst) -> None:
-        inst.args[1] = recasts.recast(builder, inst.args[1], pointee_of(inst.args[0]).plain)
-
-    for function in list(module.functions):
-        rewrite(function, {ops.ACCESS: access, ops.LOAD: load, ops.STORE: store})
-
-
-def _is_load_of(value: Value, builtin: str) -> bool:
-    address = value.args[0] if isinstance(value, Inst) and value.op is ops.LOAD else None
-    return isinstance(address, Variable) and address.decorations.builtin == builtin
-
-
-def _count_instances(module: Module, target: Target) -> None:
-    """OpenGL counts instances from 0, and Vulkan from the draw's first instance."""
-    foreign, op = ("InstanceId", ops.SUB) if target.vulkan else ("InstanceIndex", ops.ADD)
-    if not any(variable.decorations.builtin == foreign for variable in module.variables):
-        return
-    adjusted: set[Value] = set()
-
-    def cancel(builder: Builder, inst: Inst) -> Value | None:
-        if target.vulkan or not (_is_load_of(inst.args[0], foreign) and _is_load_of(inst.args[1], "BaseInstance")):
-            return None
-        assert isinstance(inst.args[0], Inst)
-        own = builder.load(inst.args[0].args[0])
-        adjusted.add(own)
-        return own
-
-    def adjust(builder: Builder, inst: Inst) -> Value | None:
-        if inst in adjusted or not _is_load_of(inst, foreign) or target.es:
-            return None
-        if not target.has(_BASE_INSTANCES):
-            message = f"in {target.name}, the index of an instance leaves out the draw's first instance"
-            target.warn("instance-base", inst.pos, message, "the target 'glsl:440' adds it")
-            return None
-        first = builtin_variable(module, Space.INPUT, "BaseInstance", I32)
-        return builder.binary(op, builder.load(inst.args[0]), builder.convert(builder.load(first), inst.type))
-
-    for rules in ({ops.SUB: cancel}, {ops.LOAD: adjust}):
-        for function in module.functions:
-            rewrite(function, dict(rules))
-        prune(module)

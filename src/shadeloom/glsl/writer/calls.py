@@ -11,7 +11,7 @@ from shadeloom.glsl.features import gate
 from shadeloom.glsl.writer.target import Target
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Inst
-from shadeloom.text.intrinsics import intrinsic
+from shadeloom.text.intrinsics import holes, intrinsic
 from shadeloom.types.core import (
     F16,
     F32,
@@ -46,13 +46,20 @@ def table_type(type: Type) -> Type:
 
 
 def best(target: Target, candidates: list[Overload]) -> Overload | None:
-    return candidates[target.best([overload.gate for overload in candidates])] if candidates else None
+    if len(candidates) > 1:
+        return candidates[target.best([overload.gate for overload in candidates])]
+    return candidates[0] if candidates else None
 
 
 def find(target: Target, names: str, args: list[Value]) -> Overload | None:
     """`names` has the spellings of one function, such as those with and without an extension's suffix."""
     types = [table_type(arg.type) for arg in args]
-    return best(target, [each for name in names.split() for each in overloads(name) if each.params == types])
+    return best(target, [each for name in names.split() for each in overloads(name) if _takes(each, types)])
+
+
+def _takes(overload: Overload, types: list[Type]) -> bool:
+    parameters = overload.params
+    return len(parameters) == len(types) and all(parameters[index] is types[index] for index in range(len(types)))
 
 
 def call(builder: Builder, target: Target, names: str, type: Type, args: list[Value], effects: int = 0) -> Inst:
@@ -73,8 +80,9 @@ def call_overload(
 ) -> Inst:
     if target.is_open and any(arg.type.is_integer and arg.type.bit_size == 64 for arg in args):
         target.need(_WIDE_FUNCTIONS, builder.pos, f"'{overload.name}' on 64-bit integers")
-    is_wide = any(each.scalar is F64 for each in overload.params)
-    target.need(overload.gate, builder.pos, f"'{overload.name}'{' on doubles' if is_wide else ''}")
+    if not target.has(overload.gate):
+        is_wide = any(each.scalar is F64 for each in overload.params)
+        target.need(overload.gate, builder.pos, f"'{overload.name}'{' on doubles' if is_wide else ''}")
     return call_by_name(builder, target, overload.name, type, args, effects)
 
 
@@ -89,7 +97,9 @@ def call_by_name(
 ) -> Inst:
     """`words` are further arguments, as they are to be printed."""
     target.functions.add(name)
-    operands = ", ".join([f"{{{index}}}" for index in range(len(args))] + list(words))
+    operands = holes(0, len(args))
+    for word in words:
+        operands += f", {word}" if operands else word
     inst = builder.add(intrinsic(f"{name}({operands})", effects), type, args)
     inst.flags = builder.flags
     return inst

@@ -12,21 +12,26 @@ from shadeloom.glsl.writer.builtin_variables import Builtins
 from shadeloom.glsl.writer.stage_variables import is_block
 from shadeloom.glsl.writer.target import DESKTOP_ONLY, MODERN, Target
 from shadeloom.ir import ops
-from shadeloom.ir.builder import pointee_of
+from shadeloom.ir.builder import all_constant, pointee_of
 from shadeloom.ir.dependencies import Node, unseen_dependencies
 from shadeloom.ir.module import Inst, Module, SpecConstant, SpecOp, Stage, Variable
 from shadeloom.ir.walk import instructions
+from shadeloom.passes.search import OpSet, contents_of, find_ops
+from shadeloom.text.expression_printer import indexed_type
 from shadeloom.types.constants import Constant, ForeignConstant
 from shadeloom.types.core import (
     BF16,
+    BOOL,
     BUFFER_SPACES,
     E4M3,
     E5M2,
     F16,
+    F32,
     HAS_FOREIGN,
     HAS_LONG_VECTOR,
     I8,
     I16,
+    I32,
     I64,
     U8,
     U16,
@@ -42,7 +47,6 @@ from shadeloom.types.core import (
     Struct,
     Type,
     Value,
-    part_type,
     without_arrays,
 )
 from shadeloom.types.decorations import NONUNIFORM
@@ -64,11 +68,11 @@ _SIZED_NUMBERS: Final[dict[Type, str]] = {
     E5M2: "EXT_float_e5m2",
     E4M3: "EXT_float_e4m3",
 }
-_BIT_OPERATORS: Final = (ops.BIT_NOT, ops.BIT_AND, ops.BIT_OR, ops.BIT_XOR, ops.SHL, ops.SHR)
+_BIT_OPERATORS: Final = OpSet([ops.BIT_NOT, ops.BIT_AND, ops.BIT_OR, ops.BIT_XOR, ops.SHL, ops.SHR])
 _ARRAYS_OF_ARRAYS: Final = gate("430 310es ARB_arrays_of_arrays")
 _DESCRIPTOR_INDEXING: Final = gate("EXT_nonuniform_qualifier vulkan")
 _CHOSEN_RESOURCES: Final = gate("400 320es ARB_gpu_shader5 EXT_gpu_shader5")
-_INTERPOLATIONS: Final = (ops.INTERPOLATE_AT_CENTROID, ops.INTERPOLATE_AT_SAMPLE, ops.INTERPOLATE_AT_OFFSET)
+_INTERPOLATIONS: Final = OpSet([ops.INTERPOLATE_AT_CENTROID, ops.INTERPOLATE_AT_SAMPLE, ops.INTERPOLATE_AT_OFFSET])
 
 
 def refuse_foreign(module: Module, report: Report) -> None:
@@ -77,21 +81,21 @@ def refuse_foreign(module: Module, report: Report) -> None:
     for variable in module.variables:
         if variable.pointee.contents & HAS_FOREIGN:
             found.append((variable.pos, f"a {variable.space} variable of type {variable.pointee.name}"))
-        items = variable.decorations.foreign
-        found += [(variable.pos, item.name) for item in items if item.name not in _HINTS.split()]
+        for item in variable.decorations.foreign:
+            if item.name not in _HINTS.split():
+                found.append((variable.pos, item.name))
     for function in module.functions:
         for inst in instructions(function.body):
             if inst.op is ops.FOREIGN or inst.op is ops.FOREIGN_END:
                 found.append((inst.pos, inst.foreign[0].name))
-            elif any(_is_foreign(value) for value in (inst, *inst.args)):
+            elif _is_foreign(inst) or any(_is_foreign(arg) for arg in inst.args):
                 found.append((inst.pos, "a type or constant that only SPIR-V has"))
     for what, pos in {what: pos for pos, what in reversed(found)}.items():
         report.unsupported("glsl-feature", pos, f"{what} cannot be written as GLSL").hint("the target 'spirv' has it")
 
 
 def _is_foreign(value: Value) -> bool:
-    type = value.type.pointee if isinstance(value.type, Pointer) else value.type
-    return isinstance(value, ForeignConstant) or type.contents & HAS_FOREIGN != 0
+    return isinstance(value, ForeignConstant) or contents_of(value.type) & HAS_FOREIGN != 0
 
 
 def check_features(module: Module, target: Target, builtins: Builtins) -> None:
@@ -109,8 +113,9 @@ def check_features(module: Module, target: Target, builtins: Builtins) -> None:
         if isinstance(type, Array) and isinstance(type.element, Array) and is_block(variable):
             target.need(DESKTOP_ONLY, variable.pos, "an array of arrays of blocks")
     for function in module.functions:
-        for value in (function, *function.parameters):
-            _check_needs(value.type, function.pos, seen, target)
+        _check_needs(function.type, function.pos, seen, target)
+        for parameter in function.parameters:
+            _check_needs(parameter.type, function.pos, seen, target)
         for inst in instructions(function.body):
             _check_instruction(inst, seen, target)
 
@@ -126,8 +131,10 @@ def _check_instruction(inst: Inst, seen: set[Node], target: Target) -> None:
     if inst.op is not ops.ACCESS:
         _check_needs(inst.type, inst.pos, seen, target)
     for arg in inst.args:
-        if isinstance(arg, Specialized) or (isinstance(arg, Constant) and inst.op is not ops.ACCESS):
+        if isinstance(arg, Specialized):
             _check_needs(arg, inst.pos, seen, target)
+        elif isinstance(arg, Constant) and inst.op is not ops.ACCESS:
+            _check_needs(arg.type if arg.numbers else arg, inst.pos, seen, target)
 
 
 def chooses_resource(access: Inst) -> bool:
@@ -148,7 +155,7 @@ def _check_index(access: Inst, target: Target) -> None:
     base, pos = access.args[0], access.pos
     assert isinstance(base.type, Pointer)
     space, whole = base.type.space, base.type.pointee
-    if isinstance(access.args[1], Constant | Specialized):
+    if isinstance(access.args[1], (Constant, Specialized)):
         return
     is_color = isinstance(base, Variable) and space is Space.OUTPUT and not base.decorations.builtin
     if is_color and target.stage is Stage.FRAG:
@@ -165,18 +172,15 @@ def _check_index(access: Inst, target: Target) -> None:
 
 def _check_chosen_texture(access: Inst, target: Target) -> None:
     """Any index on the way to it counts, as in `materials[0].layers[i]`."""
-    is_chosen = not all(isinstance(index, Constant | Specialized) for index in access.args[1:])
     is_texture = pointee_of(access).kind in (Kind.SAMPLED_TEXTURE, Kind.TEXTURE, Kind.SAMPLER)
-    if is_chosen and is_texture and target.has(MODERN):
+    if is_texture and not all_constant(access.args[1:]) and target.has(MODERN):
         target.need(_CHOSEN_RESOURCES, access.pos, "choosing a texture by a variable")
 
 
 def check_interpolants(module: Module, target: Target) -> None:
     """ESSL interpolates only a whole variable, a block's member, or an element of those."""
-    for function in module.functions:
-        for inst in instructions(function.body):
-            if inst.op in _INTERPOLATIONS:
-                _check_interpolant(inst, target)
+    for inst in find_ops(module, _INTERPOLATIONS):
+        _check_interpolant(inst, target)
 
 
 def _check_interpolant(inst: Inst, target: Target) -> None:
@@ -186,12 +190,12 @@ def _check_interpolant(inst: Inst, target: Target) -> None:
         for index in address.args[1:]:
             if type.is_vector or (isinstance(type, Struct) and not type.is_block):
                 target.need(DESKTOP_ONLY, inst.pos, "interpolating a component or a struct's member")
-            type = part_type(type, index.integer if isinstance(index, Constant) else 0)
+            type = indexed_type(type, index)
         address = address.args[0]
 
 
 def _check_needs(root: Node, pos: int, seen: set[Node], target: Target) -> None:
-    if root in seen:
+    if (isinstance(root, Type) and _is_in_every_version(root)) or root in seen:
         return
     for node in unseen_dependencies(root, seen):
         if isinstance(node, Type):
@@ -202,6 +206,14 @@ def _check_needs(root: Node, pos: int, seen: set[Node], target: Target) -> None:
             target.refuse(pos, f"'{node.op.name}' in the length of an array")
         elif isinstance(node, SpecOp) and (node.op in _BIT_OPERATORS or node.op in (ops.REM, ops.FLOOR_MOD)):
             target.need(MODERN, pos, f"'{node.op.name}' on a specialisation constant")
+
+
+def _is_in_every_version(type: Type) -> bool:
+    if isinstance(type, Pointer):
+        type = type.pointee
+    if type.scalar is F32:
+        return type.rows <= 4 and (type.columns == 1 or type.columns == type.rows)
+    return type is VOID or (type.scalar in (I32, BOOL) and type.rows <= 4)
 
 
 def _is_empty(type: Type) -> bool:

@@ -16,7 +16,9 @@ from shadeloom.ir.module import Function, Inst, Parameter, SpecOp, Variable
 from shadeloom.ir.pointers import root_of
 from shadeloom.ir.specialize import specialize
 from shadeloom.ir.walk import instructions
+from shadeloom.passes.search import OpSet, is_unusual_constant
 from shadeloom.text.expression_printer import is_uniform
+from shadeloom.text.inlining import is_inlined
 from shadeloom.text.literals import float_text, integer_text
 from shadeloom.text.names import Names
 from shadeloom.text.precedence import SUM, Expr, binary, call, choice, number
@@ -28,6 +30,7 @@ from shadeloom.types.core import (
     F32,
     F64,
     HAS_LONG_VECTOR,
+    HAS_OPAQUE,
     HAS_RAY_QUERY,
     I32,
     I64,
@@ -48,6 +51,7 @@ from shadeloom.types.decorations import NONUNIFORM, PRECISE, RELAXED
 FILLER: Final = f"{INDENT}int unused;"  # a struct or block must have a member
 
 _BITCASTS: Final = gate("330 300es")
+_COMPONENTWISE: Final = OpSet(COMPONENTWISE_FUNCTIONS)
 _SUFFIXES: Final[dict[Type, str]] = {I32: "", U32: "u", I64: "l", U64: "ul", F16: "hf", F32: "", F64: "lf"}
 
 
@@ -103,32 +107,32 @@ class CodePrinter(Printer):
 
     def declaration(self, inst: Inst, type: Type, initializer: Expr | None, is_mutable: bool) -> str:
         text = ("precise " if inst.flags & PRECISE else "") + self.declarator(type, self.names.of(inst), inst.flags)
-        return text if initializer is None else f"{text} = {initializer}"
+        return text if initializer is None else f"{text} = {initializer.text}"
 
     def function(self, function: Function, body: Body) -> list[str]:
-        with self.names.scope():
-            code = instructions(function.body) if function.parameters else []
-            parameters = ", ".join([self._parameter(parameter, function, code) for parameter in function.parameters])
-            result = self.precision(function.type, function.flags) + self.type_name(function.type)
-            name = self.names.of(function)
-            attributes = "".join([f" [[{word}]]" for word in self.target.main_attributes if name == "main"])
-            return [f"{result} {name}({parameters}){attributes} {{", *self.body(body), "}"]
+        scope = self.names.open_scope()
+        directions = _directions(function)
+        parameters = ", ".join([self._parameter(each, directions.get(each, "")) for each in function.parameters])
+        result = self.precision(function.type, function.flags) + self.type_name(function.type)
+        name = self.names.of(function)
+        attributes = "".join([f" [[{word}]]" for word in self.target.main_attributes if name == "main"])
+        lines = [f"{result} {name}({parameters}){attributes} {{", *self.block(body), "}"]
+        self.names.close_scope(scope)
+        return lines
 
-    def _parameter(self, parameter: Parameter, function: Function, code: list[Inst]) -> str:
-        type = parameter.type
-        direction = _direction(parameter, function, code) if isinstance(type, Pointer) else ""
-        pointee = type.pointee if isinstance(type, Pointer) else type
-        return direction + self.declarator(pointee, self.names.declare(parameter), parameter.flags)
+    def _parameter(self, parameter: Parameter, direction: str) -> str:
+        type = parameter.type.pointee if isinstance(parameter.type, Pointer) else parameter.type
+        return direction + self.declarator(type, self.names.declare(parameter), parameter.flags)
 
     def expression(self, value: Value) -> Expr:
-        if value in self.declared:
+        if is_unusual_constant(value) and value in self.declared:
             return self.named(value)
         return self.specialized(value) if isinstance(value, SpecOp) else super().expression(value)
 
     def specialized(self, value: SpecOp) -> Expr:
         if value.op is not ops.REM and value.op is not ops.FLOOR_MOD:
             return self.instruction(Inst(value.op, value.type, value.args, value.literals, 0))
-        x, y = (self.expression(arg) for arg in value.args)
+        x, y = self.expression(value.args[0]), self.expression(value.args[1])
         # `%` is undefined for a negative operand. Compilers for Vulkan give it the sign of the divisor.
         if value.type.kind is Kind.UINT or (value.op is ops.FLOOR_MOD and self.target.vulkan):
             return binary(x, "%", y)
@@ -146,23 +150,23 @@ class CodePrinter(Printer):
             numbers = value.numbers[:1] if type.rows == type.columns and _is_diagonal(value) else value.numbers
         else:
             parts = [self.expression(value.part(index)) for index in range(part_count(type))]
-            return call(self.type_name(type), parts or ["0"])
+            return call(self.type_name(type), parts or [Expr("0")])
         return call(self._element_name(type), [self._number(each, type.scalar) for each in numbers])
 
     def _number(self, value: Number, scalar: Type) -> Expr:
         if scalar.kind is Kind.BOOL:
             return Expr("true" if value else "false")
         if scalar not in _SUFFIXES:
-            return call(scalar.name, [str(value) if scalar.is_integer else self._number(value, F32)])
+            return call(scalar.name, [Expr(str(value)) if scalar.is_integer else self._number(value, F32)])
         suffix = _SUFFIXES[scalar]
         if isinstance(value, int):
             if value == -(1 << (scalar.bit_size - 1)):
                 return Expr(f"{value + 1}{suffix} - 1{suffix}", SUM, "-")
-            return number(f"{integer_text(value) if value >= 0 else value}{suffix}")
+            return number(integer_text(value) + suffix)
         if math.isfinite(value):
             return number(float_text(value, scalar.bit_size) + suffix)
         if self.target.has(_BITCASTS):
-            single = call("uintBitsToFloat", [f"0x{to_bits(value, F32):08X}u"])
+            single = Expr(f"uintBitsToFloat(0x{to_bits(value, F32):08X}u)")
         else:
             single = binary(number("0.0" if math.isnan(value) else repr(math.copysign(1, value))), "/", number("0.0"))
         return single if scalar is F32 else call(scalar.name, [single])
@@ -171,19 +175,19 @@ class CodePrinter(Printer):
         return super().member(base, struct, index) if base.text else Expr(self.names.field(struct, index))
 
     def operator(self, inst: Inst) -> str | None:
-        if inst.op in COMPONENTWISE_FUNCTIONS and is_componentwise_call(inst):
+        if inst.op in _COMPONENTWISE and is_componentwise_call(inst):
             return None
         return "==" if inst.op is ops.SAME else super().operator(inst)
 
     def instruction(self, inst: Inst) -> Expr:
         op, args = inst.op, inst.args
-        if op in COMPONENTWISE_FUNCTIONS and is_componentwise_call(inst):
+        if op in _COMPONENTWISE and is_componentwise_call(inst):
             return call(COMPONENTWISE_FUNCTIONS[op], self.operands(inst))
-        if op is ops.NOT and args[0] in self.inlined and isinstance(args[0], Inst) and args[0].op is ops.SAME:
+        if op is ops.NOT and is_inlined(args[0]) and isinstance(args[0], Inst) and args[0].op is ops.SAME:
             left, right = self.operands(args[0])
             return binary(left, "!=", right)
         if op is ops.SELECT:
-            return choice(*self.operands(inst))
+            return choice(self.expression(args[0]), self.expression(args[1]), self.expression(args[2]))
         if op is ops.EXTRACT and isinstance(args[0], SpecOp) and args[0].op is ops.CONSTRUCT:
             part = specialize(op, inst.type, args, inst.literals)  # glslang loses a vector of bools that is taken apart
             if part is not None and part in args[0].args:
@@ -204,7 +208,7 @@ class CodePrinter(Printer):
         return super().instruction(inst)
 
     def _access(self, inst: Inst) -> Expr:
-        base, first, *rest = inst.args
+        base, first = inst.args[0], inst.args[1]
         whole = pointee_of(base)
         if isinstance(base, Variable) and base in self._per_vertex:
             element = Expr(f"{self.path(Expr(self._per_vertex[base]), whole, [first])}.{self.names.of(base)}")
@@ -213,7 +217,7 @@ class CodePrinter(Printer):
         else:
             return super().instruction(inst)
         assert isinstance(whole, Array)
-        return self.path(element, whole.element, rest)
+        return self.path(element, whole.element, inst.args[2:])
 
     def loop(self, loop: Loop) -> list[str]:
         """WebGL 1 takes only loops that count, so one that just lets its body break out must count too."""
@@ -244,14 +248,28 @@ def _is_diagonal(value: Constant) -> bool:
     return all(repr(each) == repr(value.numbers[0] if i % step == 0 else 0.0) for i, each in enumerate(value.numbers))
 
 
-def _direction(parameter: Parameter, function: Function, code: list[Inst]) -> str:
-    """Of a pointer. It is `out` if all of it is stored before anything can read it or return."""
-    if pointee_of(parameter).contains_opaque or pointee_of(parameter).contents & HAS_RAY_QUERY:
-        return ""
-    uses = [inst for inst in code if inst.op is not ops.ACCESS and any(root_of(arg) is parameter for arg in inst.args)]
-    if all(use.op is ops.LOAD for use in uses):
-        return ""
-    first = uses[0]
-    is_set = first.op is ops.STORE and first.args[0] is parameter and first in function.body.insts
-    is_early = is_set and not any(inst.op is ops.RETURN for inst in code[: code.index(first)])
-    return "out " if is_early else "inout "
+def _directions(function: Function) -> dict[Value, str]:
+    """Of the pointers that are written. One is `out` if all of it is stored before anything can read it or return."""
+    found: dict[Value, str] = {}
+    if not any(isinstance(parameter.type, Pointer) for parameter in function.parameters):
+        return found
+    outermost = set(function.body.insts)
+    used: set[Value] = set()
+    has_returned = False
+    for inst in instructions(function.body):
+        has_returned = has_returned or inst.op is ops.RETURN
+        for arg in inst.args:
+            root = root_of(arg)
+            if inst.op is ops.ACCESS or not _is_variable_parameter(root):
+                continue
+            if inst.op is not ops.LOAD and root not in found:
+                is_set = inst.op is ops.STORE and arg is root and root not in used and inst in outermost
+                found[root] = "out " if is_set and not has_returned else "inout "
+            used.add(root)
+    return found
+
+
+def _is_variable_parameter(value: Value) -> bool:
+    if not isinstance(value, Parameter) or not isinstance(value.type, Pointer):
+        return False
+    return not value.type.pointee.contents & (HAS_OPAQUE | HAS_RAY_QUERY)

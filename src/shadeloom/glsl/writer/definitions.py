@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from typing import Final
 
 from shadeloom.glsl.features import gate
@@ -12,16 +11,20 @@ from shadeloom.glsl.writer.modes import MICROMAP_MODE, MICROMAP_SWITCH, macro_na
 from shadeloom.glsl.writer.stage_variables import is_block
 from shadeloom.ir import ops
 from shadeloom.ir.dependencies import Node, unseen_dependencies
-from shadeloom.ir.module import Module, SpecConstant, SpecOp
-from shadeloom.ir.walk import instructions
+from shadeloom.ir.module import Module, Region, SpecConstant, SpecOp
+from shadeloom.passes.search import contents_of, is_unusual_constant, repeated
 from shadeloom.text.printer import INDENT
 from shadeloom.types.constants import Constant
 from shadeloom.types.core import (
+    HAS_COOPERATIVE_MATRIX,
+    HAS_FOREIGN,
+    HAS_REFERENCE,
+    HAS_SPECIALIZED_LENGTH,
+    HAS_STRUCT,
     I32,
     Array,
     CooperativeMatrix,
     Pointer,
-    Specialized,
     Struct,
     Type,
     Value,
@@ -31,13 +34,17 @@ from shadeloom.types.core import (
 
 _SPECIALIZED_COMPOSITES: Final = gate("EXT_spec_constant_composites")
 _LARGEST_INLINED: Final = 4  # ops in one expression on specialisation constants
+# A type without any of these needs nothing defined.
+_DEFINED: Final = HAS_STRUCT | HAS_SPECIALIZED_LENGTH | HAS_COOPERATIVE_MATRIX | HAS_REFERENCE | HAS_FOREIGN
 
 
 def macros(module: Module, printer: CodePrinter) -> list[str]:
     """OpenGL has no specialisation, but the host can put a `#define` after the version."""
     lines: list[str] = []
+    if printer.target.vulkan or not module.spec_constants:
+        return lines
     by_id = {constant.id: constant for constant in reversed(module.spec_constants) if constant.id >= 0}
-    for constant in reversed(by_id.values()) if not printer.target.vulkan else ():
+    for constant in reversed(by_id.values()):
         name = macro_name(constant)
         lines += [f"#ifndef {name}", f"#define {name} {printer.constant(constant.default)}", "#endif"]
     return lines
@@ -46,6 +53,9 @@ def macros(module: Module, printer: CodePrinter) -> list[str]:
 def definitions(module: Module, printer: CodePrinter, builtins: Builtins) -> list[list[str]]:
     """Each definition's lines, after those that it needs."""
     roots = _roots(module, builtins)
+    ids = _built_in_ids(module, printer)
+    if not roots and not printer.referenced:
+        return []
     seen: set[Node] = set(printer.referenced)  # what a reference leads to is declared as a block, later
     for variable in printer.referenced.values():
         assert isinstance(variable.pointee, Struct)
@@ -53,7 +63,6 @@ def definitions(module: Module, printer: CodePrinter, builtins: Builtins) -> lis
     nodes = [node for root in roots for node in unseen_dependencies(root, seen)]
     printer.declared = _declared_values(roots, nodes)
     found = [[f"layout(buffer_reference) buffer {printer.type_name(each)};"] for each in printer.referenced]
-    ids = _built_in_ids(module, printer)
     target = printer.target
     # A composite must be `const` if other constants are taken from it.
     takes_apart = any(isinstance(node, SpecOp) and _takes_composite_apart(node) for node in nodes)
@@ -62,7 +71,7 @@ def definitions(module: Module, printer: CodePrinter, builtins: Builtins) -> lis
             found.append(_struct(node, printer))
         elif isinstance(node, SpecConstant):
             found.append([_spec_constant(node, module, printer, ids)])
-        elif isinstance(node, SpecOp | Constant) and node in printer.declared:
+        elif isinstance(node, (SpecOp, Constant)) and node in printer.declared:
             is_const = can_be_const(node, target) or (takes_apart and target.take(_SPECIALIZED_COMPOSITES))
             value = printer.specialized(node) if isinstance(node, SpecOp) else printer.constant(node)
             found.append([f"{'const ' * is_const}{printer.declarator(node.type, printer.names.of(node))} = {value};"])
@@ -84,40 +93,54 @@ def _built_in_ids(module: Module, printer: CodePrinter) -> dict[int, Value]:
 
 
 def _roots(module: Module, builtins: Builtins) -> list[Node]:
-    """The types and constants that declarations and code name, as often as they do."""
+    """The types and constants that declarations and code name, as often as they do, less the plainest."""
     roots: list[Node] = [constant for constant in module.spec_constants if constant.name]
     for variable in module.variables:
         element = without_arrays(variable.pointee)
         if variable in builtins.names:
-            roots.append(arrayed_like(I32, variable.pointee))
+            _add_type(roots, arrayed_like(I32, variable.pointee))
         elif isinstance(element, Struct) and is_block(variable):
-            roots += [arrayed_like(I32, variable.pointee), *[field.type.plain for field in element.fields]]
+            _add_type(roots, arrayed_like(I32, variable.pointee))
+            for field in element.fields:
+                _add_type(roots, field.type)
         else:
-            roots += [variable.pointee.plain, *filter(None, [variable.initializer])]
+            _add_type(roots, variable.pointee)
+            if variable.initializer is not None:
+                roots.append(variable.initializer)
     for function in module.functions:
-        roots += [_value_type(value) for value in (function, *function.parameters)]
-        for inst in instructions(function.body):
-            if inst.op is not ops.ACCESS and inst.op is not ops.DEREF:
-                roots.append(_value_type(inst))
-            roots += [arg for arg in inst.args if isinstance(arg, Constant | Specialized)]
-    own = {without_arrays(variable.pointee) for variable in builtins.names}
-    return [root for root in roots if not (isinstance(root, Type) and _is_builtin_struct(root, own))]
+        _add_type(roots, function.type)
+        for parameter in function.parameters:
+            _add_type(roots, parameter.type)
+        _add_code(roots, function.body)
+    own = [without_arrays(variable.pointee) for variable in builtins.names if variable.pointee.contents & HAS_STRUCT]
+    return [root for root in roots if not (isinstance(root, Type) and without_arrays(root) in own)]
 
 
-def _is_builtin_struct(type: Type, builtin_types: set[Type]) -> bool:
-    element = without_arrays(type)
-    return isinstance(element, Struct) and element in builtin_types
+def _add_code(roots: list[Node], region: Region) -> None:
+    for inst in region.insts:
+        if inst.op is not ops.ACCESS and inst.op is not ops.DEREF:
+            _add_type(roots, inst.type)
+        for arg in inst.args:
+            if is_unusual_constant(arg):
+                roots.append(arg)
+        for inner in inst.regions:
+            _add_code(roots, inner)
 
 
-def _value_type(value: Value) -> Type:
-    return (value.type.pointee if isinstance(value.type, Pointer) else value.type).plain
+def _add_type(roots: list[Node], type: Type) -> None:
+    if contents_of(type) & _DEFINED:
+        roots.append((type.pointee if isinstance(type, Pointer) else type).plain)
 
 
 def _declared_values(roots: list[Node], nodes: list[Node]) -> set[Value]:
     """Those with names or several uses. Two arrays have one type only if one constant gives both their lengths."""
-    uses = Counter(roots)
+    uses = roots.copy()
     for node in nodes:
-        uses.update(node.args if isinstance(node, SpecOp) else node.items if isinstance(node, Constant) else [])
+        if isinstance(node, SpecOp):
+            uses.extend(node.args)
+        elif isinstance(node, Constant):
+            uses.extend(node.items)
+    shared = repeated(uses)
     declared: set[Value] = {node.specialized for node in nodes if isinstance(node, Array) and node.specialized}
     for node in nodes:
         if isinstance(node, CooperativeMatrix):
@@ -130,7 +153,7 @@ def _declared_values(roots: list[Node], nodes: list[Node]) -> set[Value]:
                 declared.add(node)
             else:
                 sizes[node] = size
-        elif isinstance(node, Constant) and node.items and uses[node] > 1:
+        elif isinstance(node, Constant) and node.items and node in shared:
             declared.add(node)
     return declared
 

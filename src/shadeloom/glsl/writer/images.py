@@ -11,11 +11,12 @@ from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Inst, Module, Variable
 from shadeloom.ir.walk import instructions
-from shadeloom.passes.depth_textures import root_of
+from shadeloom.passes.depth_textures import origin_of_handle
 from shadeloom.passes.rewrite import rewrite
+from shadeloom.passes.search import OpSet, find_ops, variables_with
 from shadeloom.passes.stage_io.wrap import builtin_variable
 from shadeloom.types.constants import int_constant
-from shadeloom.types.core import F32, I32, Kind, Space, Value, arrayed_like, pointer, vector, without_arrays
+from shadeloom.types.core import F32, HAS_OPAQUE, I32, Kind, Space, Value, arrayed_like, pointer, vector, without_arrays
 from shadeloom.types.decorations import MEMORY_FLAGS, READONLY, UNSET, WRITEONLY
 from shadeloom.types.opaque import Dim, Texture, texture
 
@@ -23,10 +24,12 @@ _UNKNOWN_FORMATS: Final = gate("EXT_shader_image_load_formatted@420")
 _ES_FORMATS: Final = (
     "rgba32f rgba16f r32f rgba8 rgba8_snorm rgba32i rgba16i rgba8i r32i rgba32ui rgba16ui rgba8ui r32ui"
 )
+_READS: Final = OpSet([ops.IMAGE_LOAD, ops.TEXEL_POINTER])
+_WRITES: Final = OpSet([ops.IMAGE_STORE, ops.TEXEL_POINTER])
 
 
 def _images(module: Module) -> list[tuple[Variable, Texture]]:
-    elements = [(variable, without_arrays(variable.pointee)) for variable in module.variables]
+    elements = [(variable, without_arrays(variable.pointee)) for variable in variables_with(module, HAS_OPAQUE)]
     return [(variable, each) for variable, each in elements if isinstance(each, Texture) and each.kind is Kind.IMAGE]
 
 
@@ -58,9 +61,10 @@ def subpass_inputs_as_textures(module: Module) -> None:
 def qualify_images(module: Module, target: Target) -> None:
     """Some images must be `readonly` or `writeonly`. One that the code uses so gets the qualifier."""
     images = [(variable, image) for variable, image in _images(module) if not image.is_subpass]
-    code = [inst for function in module.functions for inst in instructions(function.body)] if images else []
-    read = {root_of(inst.args[0]) for inst in code if inst.op in (ops.IMAGE_LOAD, ops.TEXEL_POINTER)}
-    written = {root_of(inst.args[0]) for inst in code if inst.op in (ops.IMAGE_STORE, ops.TEXEL_POINTER)}
+    if not images:
+        return
+    read = {origin_of_handle(inst.args[0]) for inst in find_ops(module, _READS)}
+    written = {origin_of_handle(inst.args[0]) for inst in find_ops(module, _WRITES)}
     for variable, image in images:
         decorations, pos = variable.decorations, variable.pos
         if not image.format and target.es:

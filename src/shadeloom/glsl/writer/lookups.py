@@ -17,12 +17,13 @@ from shadeloom.glsl.writer.target import MODERN, Target
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder, access_type, pointee_of
 from shadeloom.ir.module import Inst, Module, Variable
-from shadeloom.ir.op import WRITES, Op
+from shadeloom.ir.op import WRITES
 from shadeloom.ir.walk import instructions
-from shadeloom.passes.depth_textures import is_handle_pointer, root_of
+from shadeloom.passes.depth_textures import is_handle_pointer, origin_of_handle
 from shadeloom.passes.projection import divide_projective, split_gather_offsets
 from shadeloom.passes.resources.parameters import bind_resource_parameters
-from shadeloom.passes.rewrite import Rule, rewrite
+from shadeloom.passes.rewrite import rewrite, rewrite_ops
+from shadeloom.passes.search import OpSet, find_ops, has_op
 from shadeloom.types.constants import Constant, constant, zero
 from shadeloom.types.core import F32, I32, Kind, Type, Value, arrayed_like, part_type, pointer, vector, without_arrays
 from shadeloom.types.decorations import RELAXED
@@ -53,18 +54,21 @@ _QUERIES: Final = {
     ops.QUERY_SAMPLES: "textureSamples imageSamples",
     ops.QUERY_LOD: "textureQueryLOD textureQueryLod",
 }
+_FILTERED: Final = OpSet([ops.SAMPLE, ops.GATHER])
+_LOOKUPS: Final = OpSet([*_QUERIES, ops.SAMPLE, ops.GATHER, ops.FETCH, ops.IMAGE_LOAD, ops.IMAGE_STORE, ops.TEXTURE_OF])
+_OVERLOADS: Final[dict[tuple[str, Texture], list[tuple[set[str], Overload]]]] = {}
 
 
 def match_shadow_types(module: Module, report: Report) -> None:
     """In SPIR-V only the lookup says whether it compares. In GLSL the sampled texture's type must."""
-    if all(_is_matched(lookup) for lookup in _filtered_lookups(module)):
+    if all(map(_is_matched, find_ops(module, _FILTERED))):
         return
     bind_resource_parameters(module, report, is_handle_pointer)
     wanted: dict[Value, bool] = {}
-    for lookup in _filtered_lookups(module):
+    for lookup in find_ops(module, _FILTERED):
         handle, compares = lookup.args[0], lookup.literals[0] & ops.WITH_REFERENCE != 0
         is_combined_here = isinstance(handle, Inst) and handle.op is ops.COMBINE
-        if wanted.setdefault(handle if is_combined_here else root_of(handle), compares) != compares:
+        if wanted.setdefault(handle if is_combined_here else origin_of_handle(handle), compares) != compares:
             message = "in GLSL, one sampled texture cannot serve lookups both with and without a comparison"
             report.unsupported("glsl-feature", lookup.pos, message).hint("the target 'spirv' has it")
     for source, compares in wanted.items():
@@ -88,11 +92,6 @@ def retype_handles(code: list[Inst]) -> None:
             inst.type = inst.args[0].type
 
 
-def _filtered_lookups(module: Module) -> list[Inst]:
-    code = [inst for function in module.functions for inst in instructions(function.body)]
-    return [inst for inst in code if inst.op is ops.SAMPLE or inst.op is ops.GATHER]
-
-
 def _is_matched(lookup: Inst) -> bool:
     return _texture_of(lookup).shadow == (lookup.literals[0] & ops.WITH_REFERENCE != 0)
 
@@ -104,18 +103,22 @@ def _texture_of(lookup: Inst) -> Texture:
 
 
 def lower_lookups(module: Module, target: Target) -> None:
-    rules = _Lookups(target).rules()
+    if not has_op(module, _LOOKUPS):
+        return
+    lookups = _Lookups(target)
     for function in module.functions:
         if not target.prefers(_GATHER_OFFSETS):
             rewrite(function, {ops.GATHER: split_gather_offsets})
-        rewrite(function, rules)
+        rewrite_ops(function, _LOOKUPS, lookups.lower)
 
 
 def _operands(builder: Builder, inst: Inst) -> dict[str, Value]:
     """The optional ones, by role. GLSL has no unsigned ones."""
-    roles = [role for bit, role in _ROLES if inst.literals[0] & bit]
-    values = inst.args[len(inst.args) - len(roles) :]
-    given = {role: _signed(builder, value) for role, value in zip(roles, values, strict=True)}
+    given: dict[str, Value] = {}
+    if options := inst.literals[0]:
+        roles = [role for bit, role in _ROLES if options & bit]
+        values = inst.args[len(inst.args) - len(roles) :]
+        given = {role: _signed(builder, value) for role, value in zip(roles, values, strict=True)}
     if inst.op is ops.FETCH and _texture_of(inst).dim in (Dim.D1, Dim.D2, Dim.D3, Dim.EXTERNAL):
         given["level"] = given.pop("lod", zero(I32))
     return given
@@ -140,6 +143,15 @@ def _rows_for(name: str, texture: Texture) -> list[Overload]:
     from shadeloom.glsl.extended.functions import all_overloads
 
     return all_overloads(name)
+
+
+def _overloads_for(name: str, texture: Texture) -> list[tuple[set[str], Overload]]:
+    """Each with its `_given_roles`."""
+    found = _OVERLOADS.get((name, texture))
+    if found is None:
+        rows = [each for each in _rows_for(name, texture) if each.params[0] is texture and "Pq4" not in each.roles]
+        found = _OVERLOADS[name, texture] = [(_given_roles(each), each) for each in rows]
+    return found
 
 
 def _given_roles(overload: Overload) -> set[str]:
@@ -182,10 +194,10 @@ class _Lookups:
     def __init__(self, target: Target) -> None:
         self._target = target
 
-    def rules(self) -> dict[Op, Rule]:
-        rules: dict[Op, Rule] = dict.fromkeys(_QUERIES, self._query)
-        rules.update(dict.fromkeys((ops.SAMPLE, ops.GATHER, ops.FETCH, ops.IMAGE_LOAD, ops.IMAGE_STORE), self._lookup))
-        return rules | {ops.TEXTURE_OF: lambda builder, inst: inst.args[0]}
+    def lower(self, builder: Builder, inst: Inst) -> Value:
+        if inst.op is ops.TEXTURE_OF:
+            return inst.args[0]
+        return self._query(builder, inst) if inst.op in _QUERIES else self._lookup(builder, inst)
 
     def _query(self, builder: Builder, inst: Inst) -> Value:
         args = [_signed(builder, arg) for arg in inst.args]
@@ -240,6 +252,8 @@ class _Lookups:
 
     def _choose(self, inst: Inst, given: dict[str, Value]) -> Overload | None:
         """This may change `given` to other operands that mean the same."""
+        if not given:
+            return best(self._target, self._overloads(inst, given))
         if _is_zero(given.get("component")):
             del given["component"]
         forms = [given.copy()]
@@ -265,12 +279,8 @@ class _Lookups:
             is_sparse = inst.literals[0] & ops.SPARSE  # whose rows have only sampled textures
             texture = texture.with_sampler(False) if is_sparse else _without_shadow(texture)
         wanted = set(given) - {"reference"}
-        return [
-            overload
-            for name in self._names(inst, given)
-            for overload in _rows_for(name, texture)
-            if overload.params[0] is texture and "Pq4" not in overload.roles and _given_roles(overload) == wanted
-        ]
+        names = self._names(inst, given)
+        return [overload for name in names for roles, overload in _overloads_for(name, texture) if roles == wanted]
 
     def _names(self, inst: Inst, given: dict[str, Value]) -> list[str]:
         names = self._plain_names(inst, given)

@@ -9,7 +9,7 @@ from shadeloom.glsl.features import gate
 from shadeloom.glsl.writer.aggregates import lower_aggregates, store_initial_values
 from shadeloom.glsl.writer.arithmetic import lower_arithmetic
 from shadeloom.glsl.writer.bindings import bind_for_opengl
-from shadeloom.glsl.writer.blocks import BlockLayout, lay_out_blocks
+from shadeloom.glsl.writer.blocks import BlockLayout, lay_out_blocks, load_blocks_by_members
 from shadeloom.glsl.writer.builtin_variables import Builtins, lower_builtins
 from shadeloom.glsl.writer.checks import check_features, check_interpolants, refuse_foreign
 from shadeloom.glsl.writer.images import qualify_images, subpass_inputs_as_textures
@@ -18,21 +18,22 @@ from shadeloom.glsl.writer.modes import stage_layouts
 from shadeloom.glsl.writer.precision import precise_results, widen_operands
 from shadeloom.glsl.writer.stage_accesses import index_by_invocation, split_whole_arrays
 from shadeloom.glsl.writer.stage_variables import lower_stage_variables
-from shadeloom.glsl.writer.synchronization import lower_synchronization
+from shadeloom.glsl.writer.synchronization import SYNCHRONIZING_OPS, lower_synchronization
 from shadeloom.glsl.writer.target import MODERN, Target, has_memory_model, source_needs
 from shadeloom.ir import features
 from shadeloom.ir.feature_survey import features_used
 from shadeloom.ir.module import CLASSIC_STAGES, Inst, Module, Stage, Variable
 from shadeloom.passes.combine_samplers import combine_samplers
-from shadeloom.passes.plain_uniforms import blocks_as_plain_uniforms, load_blocks_by_members
+from shadeloom.passes.plain_uniforms import blocks_as_plain_uniforms
 from shadeloom.passes.prune import prune
 from shadeloom.passes.resources import prepare_resources
 from shadeloom.passes.resources.counters import assign_counter_offsets
 from shadeloom.passes.resources.parameters import bind_resource_parameters
+from shadeloom.passes.search import has_op, variables_with
 from shadeloom.passes.stage_io.split import split_builtin_blocks
 from shadeloom.passes.switch_ifs import switches_as_ifs
 from shadeloom.reflect.written import Reflector
-from shadeloom.types.core import Kind, Pointer, Type, without_arrays
+from shadeloom.types.core import HAS_OPAQUE, Kind, Pointer, Type, without_arrays
 from shadeloom.types.decorations import UNSET
 
 _UNIFORM_BLOCKS: Final = gate("140 300es ARB_uniform_buffer_object")
@@ -81,8 +82,9 @@ def prepare(module: Module, report: Report, dialect: str) -> dict[str, int]:
 
 
 def lower(module: Module, report: Report, target: Target, used: dict[str, int]) -> Lowered:
-    initial_values = {variable: variable.initializer for variable in module.variables}
-    store_initial_values(module, target)
+    initial_values = {each: each.initializer for each in module.variables if each.initializer is not None}
+    if initial_values:
+        store_initial_values(module, target)
     split_whole_arrays(module)
     load_blocks_by_members(module)
     if not target.prefers(_UNIFORM_BLOCKS):
@@ -103,7 +105,8 @@ def lower(module: Module, report: Report, target: Target, used: dict[str, int]) 
     lowered.blocks = lay_out_blocks(module, report, target, list(lowered.referenced.values()))
     if not target.vulkan:
         bind_for_opengl(module, report, target)
-    qualify_images(module, target)
+    if variables_with(module, HAS_OPAQUE):
+        qualify_images(module, target)
     if not target.has(MODERN):
         switches_as_ifs(module)
     lower_aggregates(module, target)
@@ -113,7 +116,8 @@ def lower(module: Module, report: Report, target: Target, used: dict[str, int]) 
 
         lowered.pinned |= lower_extended(module, target, used, lowered.referenced)
     lower_lookups(module, target)
-    lower_synchronization(module, target)
+    if has_op(module, SYNCHRONIZING_OPS):
+        lower_synchronization(module, target)
     check_interpolants(module, target)
     lower_arithmetic(module, target)
     prune(module)

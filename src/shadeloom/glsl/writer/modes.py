@@ -66,11 +66,12 @@ def stage_layouts(module: Module, target: Target) -> list[str]:
     if entry.stage in _STAGES:
         target.need(_STAGES[entry.stage], pos, f"a {STAGE_NAMES[entry.stage]} shader")
     lines = _plain_layouts(module, target)
-    others = [mode for mode in entry.modes if mode not in _PLAIN_MODES]
-    if others or entry.foreign or not _RAY_CAPABILITIES.isdisjoint(target.source_needs):
+    if entry.foreign or not (
+        _PLAIN_MODES.issuperset(entry.modes) and _RAY_CAPABILITIES.isdisjoint(target.source_needs)
+    ):
         from shadeloom.glsl.writer.extended.stages import extended_layouts
 
-        lines += extended_layouts(entry, others, target)
+        lines += extended_layouts(entry, [mode for mode in entry.modes if mode not in _PLAIN_MODES], target)
     return lines
 
 
@@ -151,9 +152,9 @@ def _fragment_layouts(module: Module, target: Target) -> list[str]:
         if "FragDepth" in used:
             target.need(DESKTOP_ONLY, pos, "writing gl_FragDepth after 'early_fragment_tests'")
         lines.append(_layout(["early_fragment_tests"], "in"))
-    conventions = _words(entry, {"PixelCenterInteger": "pixel_center_integer"})
-    if module.opengl_bindings and not target.vulkan:
-        conventions += _words(entry, {"OriginUpperLeft": "origin_upper_left"})
+    conventions = ["pixel_center_integer"] if "PixelCenterInteger" in entry.modes else []
+    if module.opengl_bindings and not target.vulkan and "OriginUpperLeft" in entry.modes:
+        conventions.append("origin_upper_left")
     if conventions and "FragCoord" in used:
         target.need(_COORDINATE_CONVENTIONS, pos, f"'{conventions[0]}'")
         lines.append(_layout(conventions, "in vec4 gl_FragCoord"))

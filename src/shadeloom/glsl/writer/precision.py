@@ -19,6 +19,8 @@ from shadeloom.ir.builder import Builder, pointee_of
 from shadeloom.ir.module import Function, Inst, Module, Parameter, Region, Variable
 from shadeloom.ir.pointers import root_of
 from shadeloom.ir.walk import instructions
+from shadeloom.passes.search import OpSet, has_flags
+from shadeloom.text.expression_printer import indexed_type
 from shadeloom.types.constants import Constant
 from shadeloom.types.core import Kind, Struct, Type, Value, part_type
 from shadeloom.types.decorations import PRECISE, RELAXED
@@ -26,31 +28,50 @@ from shadeloom.types.decorations import PRECISE, RELAXED
 _PRECISE: Final = gate("400 320es ARB_gpu_shader5 EXT_gpu_shader5")
 
 # Their results are exact at any precision.
-_MOVES: Final = frozenset(
+_MOVES: Final = OpSet(
     [ops.COPY, ops.CONSTRUCT, ops.SPLAT, ops.EXTRACT, ops.EXTRACT_DYNAMIC, ops.SWIZZLE, ops.SELECT, ops.NEG, ops.ABS]
 )
-_NARROW_RESULTS: Final = frozenset(
+_NARROW_RESULTS: Final = OpSet(
     [ops.BIT_COUNT, ops.FIND_LSB, ops.FIND_MSB, ops.UNPACK_HALF_2X16, ops.UNPACK_UNORM_4X8, ops.UNPACK_SNORM_4X8]
 )
+_BITFIELDS: Final = (ops.BITFIELD_EXTRACT, ops.BITFIELD_INSERT)
 # How many of its first operands give an op its precision, if not all.
 _DECIDING: Final = {ops.SHL: 1, ops.SHR: 1, ops.EXTRACT_DYNAMIC: 1, ops.BITFIELD_EXTRACT: 1, ops.BITFIELD_INSERT: 2}
 
 
 def widen_operands(module: Module, target: Target) -> set[Inst]:
     """Returns the copies, which must be declared."""
-    widening = _Widening()
-    if target.es or target.vulkan:
-        for function in module.functions:
-            widening.visit(function.body)
-    return widening.copies
+    copies: set[Inst] = set()
+    for function in module.functions if target.es or target.vulkan else []:
+        if any(each.flags & RELAXED for each in function.parameters) or _starts_narrow(function.body):
+            _Widening(copies).visit(function.body)
+    return copies
+
+
+def _starts_narrow(region: Region) -> bool:
+    for inst in region.insts:
+        if _is_narrow_source(inst) or inst.op in _BITFIELDS or any(_starts_narrow(inner) for inner in inst.regions):
+            return True
+    return False
+
+
+def _is_narrow_source(inst: Inst) -> bool:
+    """Whether its result is narrow whatever its operands are."""
+    if inst.flags & RELAXED or inst.op in _NARROW_RESULTS:
+        return True
+    if inst.op is ops.LOAD:
+        return _is_relaxed_place(inst.args[0])
+    if inst.op is ops.EXTRACT:
+        return _is_relaxed_member(inst.args[0].type, inst.literals)
+    return inst.op is ops.CALL and isinstance(inst.args[0], Function) and inst.args[0].flags & RELAXED != 0
 
 
 def precise_results(module: Module, target: Target) -> set[Inst]:
     """Returns the values that must be declared `precise`. No other value keeps the flag."""
+    if not has_flags(module, PRECISE):
+        return set()
     code = [inst for function in module.functions for inst in instructions(function.body)]
     flagged = [inst for inst in code if inst.flags & PRECISE]
-    if not flagged:
-        return set()
     is_kept = target.offers(_PRECISE) or target.is_open
     results: set[Inst] = set()
     for user in code if is_kept else []:
@@ -78,7 +99,7 @@ def _is_precise_user(user: Inst) -> bool:
     return isinstance(root, Inst) and root.flags & PRECISE != 0
 
 
-def _is_relaxed_member(type: Type, indices: list[int]) -> bool:
+def _is_relaxed_member(type: Type, indices: tuple[int, ...]) -> bool:
     for index in indices:
         if isinstance(type, Struct) and type.fields[index].decorations.flags & RELAXED:
             return True
@@ -87,12 +108,18 @@ def _is_relaxed_member(type: Type, indices: list[int]) -> bool:
 
 
 def _is_relaxed_place(address: Value) -> bool:
-    if isinstance(address, Inst) and address.op is ops.ACCESS:
-        indices = [index.integer if isinstance(index, Constant) else 0 for index in address.args[1:]]
-        return _is_relaxed_member(pointee_of(address.args[0]), indices) or _is_relaxed_place(address.args[0])
+    while isinstance(address, Inst) and address.op is ops.ACCESS:
+        type = pointee_of(address.args[0])
+        for position in range(1, len(address.args)):
+            index = address.args[position]
+            if isinstance(type, Struct) and isinstance(index, Constant):
+                if type.fields[index.integer].decorations.flags & RELAXED:
+                    return True
+            type = indexed_type(type, index)
+        address = address.args[0]
     if isinstance(address, Variable):
         return address.decorations.flags & RELAXED != 0
-    return isinstance(address, Inst | Parameter) and address.flags & RELAXED != 0
+    return isinstance(address, (Inst, Parameter)) and address.flags & RELAXED != 0
 
 
 def _yielded(choice: Inst) -> list[Value]:
@@ -101,8 +128,8 @@ def _yielded(choice: Inst) -> list[Value]:
 
 @final
 class _Widening:
-    def __init__(self) -> None:
-        self.copies: set[Inst] = set()
+    def __init__(self, copies: set[Inst]) -> None:
+        self.copies = copies
         self._narrow: set[Value] = set()  # what may be printed as an expression of less than high precision
         self._unqualified: set[Value] = set()  # what may be printed with no precision, as are `int(b)` and `1 << n`
 
@@ -132,12 +159,12 @@ class _Widening:
     def _narrow_operand(self, inst: Inst) -> Value | None:
         """The first operand that has a precision, if all that have one are narrow."""
         qualified = self._qualified(inst.args[: _DECIDING.get(inst.op, len(inst.args))])
-        if not qualified and inst.op in (ops.BITFIELD_EXTRACT, ops.BITFIELD_INSERT):
+        if not qualified and inst.op in _BITFIELDS:
             return inst.args[0]  # Mesa takes the bits of a literal to be mediump
         return qualified[0] if qualified and all(self._is_narrow(arg) for arg in qualified) else None
 
     def _qualified(self, operands: list[Value]) -> list[Value]:
-        computed = [arg for arg in operands if isinstance(arg, Inst | Parameter) and arg.type.is_numeric]
+        computed = [arg for arg in operands if isinstance(arg, (Inst, Parameter)) and arg.type.is_numeric]
         return [arg for arg in computed if arg not in self._unqualified]
 
     def _is_unqualified_result(self, inst: Inst) -> bool:
@@ -148,14 +175,9 @@ class _Widening:
         return not self._qualified(inst.args[: _DECIDING.get(inst.op, len(inst.args))])
 
     def _is_narrow_result(self, inst: Inst) -> bool:
-        if inst.flags & RELAXED or inst.op in _NARROW_RESULTS:
+        if _is_narrow_source(inst):
             return True
-        if inst.op is ops.LOAD:
-            return _is_relaxed_place(inst.args[0])
-        if inst.op is ops.EXTRACT:
-            return _is_relaxed_member(inst.args[0].type, list(inst.literals))
         if inst.op is ops.IF:
             return any(self._is_narrow(arg) for arg in _yielded(inst))
-        if inst.op is ops.CALL:
-            return isinstance(inst.args[0], Function) and inst.args[0].flags & RELAXED != 0
-        return len(inst.args) > 0 and inst.args[0].type.contains_opaque and self._is_narrow(inst.args[0])
+        is_lookup = inst.op not in (ops.EXTRACT, ops.CALL) and len(inst.args) > 0 and inst.args[0].type.contains_opaque
+        return is_lookup and self._is_narrow(inst.args[0])

@@ -21,20 +21,21 @@ from shadeloom.types.core import Space
 
 def print_shader(shader: Lowered, target: Target) -> Written:
     module = shader.module
-    bodies = arrange(module, _Rules(shader.pinned), lambda each: _make_exits_near(each, target))
+    bodies = arrange(module, _Rules(shader.pinned), lower_exits if target.vulkan else _lower_exits_for_opengl)
     names, block_names = name_globals(module, target, shader.builtins)
     printer = CodePrinter(names, target, shader.builtins, shader.referenced)
     declarations = definitions(module, printer, shader.builtins)
     declarations += VariablePrinter(shader, printer, block_names).declarations()
     functions = [printer.function(function, body) for function, body in bodies.items()]
     head = [_directives(target), macros(module, printer), _precisions(printer), shader.stage_layouts]
-    paragraphs = [lines for lines in (*head, *_paragraphs(declarations), *functions) if lines]
+    paragraphs = head + _paragraphs(declarations) + functions
+    field_name = names.field
     for variable in module.variables:
         is_color = variable.space is Space.OUTPUT and target.stage is Stage.FRAG  # a built-in may stand for one
         if variable not in shader.builtins.names or is_color:
             name = block_names[variable] if variable in shader.blocks else names.of(variable)
-            shader.reflector.add(variable, name, field_name=names.field)
-    code = "\n\n".join(["\n".join(lines) for lines in paragraphs]) + "\n"
+            shader.reflector.add(variable, name, field_name=field_name)
+    code = "\n\n".join(["\n".join(lines) for lines in paragraphs if lines]) + "\n"
     return Written(code, "main", shader.reflector.finish(names.of))
 
 
@@ -47,9 +48,9 @@ class _Rules(Rules):
         return inst in self._pinned
 
 
-def _make_exits_near(module: Module, target: Target) -> None:
+def _lower_exits_for_opengl(module: Module) -> None:
     """Mesa loses a `continue` that crosses more than one switch."""
-    is_risky = not target.vulkan and any(_continues_far(function.body, 0) for function in module.functions)
+    is_risky = any(_continues_far(function.body, 0) for function in module.functions)
     lower_exits(module, continue_through_switch=not is_risky)
 
 
@@ -77,9 +78,10 @@ def _precisions(printer: CodePrinter) -> list[str]:
     if not target.es:
         return ["precision highp float;", "precision highp int;"] if printer.has_relaxed else []
     types = ["float", "int", *printer.opaque_types]
-    high, medium = ([f"precision {level} {type};" for type in types] for level in ("highp", "mediump"))
+    high = [f"precision highp {type};" for type in types]
     if target.has(MODERN) or target.stage is not Stage.FRAG:
         return high
+    medium = [f"precision mediump {type};" for type in types]
     return ["#ifdef GL_FRAGMENT_PRECISION_HIGH", *high, "#else", *medium, "#endif"]
 
 

@@ -10,10 +10,11 @@ from typing import final
 
 from shadeloom.glsl.writer.target import Target
 from shadeloom.ir import ops
-from shadeloom.ir.builder import Builder, pointee_of
+from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Function, Inst, Module, Stage, Variable
 from shadeloom.ir.pointers import root_of
 from shadeloom.ir.walk import instructions
+from shadeloom.passes.by_parts import rules_by_parts
 from shadeloom.passes.resources.locations import is_per_vertex
 from shadeloom.passes.rewrite import rewrite
 from shadeloom.passes.stage_io.uses import find_uses
@@ -23,29 +24,12 @@ from shadeloom.types.core import I32, Array, Space, Struct, Value, without_array
 
 def split_whole_arrays(module: Module) -> None:
     entry = module.entry_points[0]
-    arrays = {variable for variable in entry.interface if _has_no_value(variable, entry.stage)}
-
-    def elements(builder: Builder, address: Value) -> list[Value]:
-        type = pointee_of(address)
-        count = type.length if address in arrays and isinstance(type, Array) else 0
-        return [builder.member(address, index) for index in range(count)]
-
-    def load(builder: Builder, inst: Inst) -> Value | None:
-        parts: list[Value] = [builder.load(element) for element in elements(builder, inst.args[0])]
-        return builder.add(ops.CONSTRUCT, inst.type, parts) if parts else None
-
-    def store(builder: Builder, inst: Inst) -> Value | None:
-        for index, element in enumerate(elements(builder, inst.args[0])):
-            builder.store(element, builder.extract(inst.args[1], index))
-        return inst if inst.args[0] in arrays else None
-
+    arrays = {each for each in entry.interface if isinstance(each.pointee, Array) and _has_no_value(each, entry.stage)}
     for function in module.functions if arrays else []:
-        rewrite(function, {ops.LOAD: load, ops.STORE: store})
+        rewrite(function, rules_by_parts(arrays.__contains__))
 
 
 def _has_no_value(variable: Variable, stage: Stage) -> bool:
-    if not isinstance(variable.pointee, Array):
-        return False
     element = without_arrays(variable.pointee)
     is_blocks = isinstance(element, Struct) and element.is_block
     return is_blocks or is_per_vertex(variable, stage) or variable.decorations.builtin == "SampleMask"

@@ -48,12 +48,13 @@ _SECOND_SOURCES: Final = gate("330 ARB_explicit_attrib_location@150")
 _STREAMS: Final = gate("400 ARB_gpu_shader5")
 _DRAW_BUFFERS: Final = gate("110 EXT_draw_buffers")
 _INVARIANCE: Final = gate("120 100es")
-_FLAG_GATES: Final = {
-    FLAT: ("flat", MODERN),
-    NOPERSPECTIVE: ("noperspective", gate("130 NV_shader_noperspective_interpolation")),
-    CENTROID: ("centroid", gate("120 300es")),
-    SAMPLE: ("sample", gate("400 320es ARB_gpu_shader5 OES_shader_multisample_interpolation")),
-}
+_QUALIFIERS: Final = [
+    (FLAT, "'flat'", MODERN),
+    (NOPERSPECTIVE, "'noperspective'", gate("130 NV_shader_noperspective_interpolation")),
+    (CENTROID, "'centroid'", gate("120 300es")),
+    (SAMPLE, "'sample'", gate("400 320es ARB_gpu_shader5 OES_shader_multisample_interpolation")),
+]
+_NO_MEMBERS: Final[list[Field]] = []
 
 
 def lower_stage_variables(module: Module, report: Report, target: Target, builtins: Builtins) -> None:
@@ -63,7 +64,7 @@ def lower_stage_variables(module: Module, report: Report, target: Target, builti
     listed = set(entry.interface)
     module.variables = [each for each in module.variables if each in listed or not _is_stage_variable(each)]
     own = [variable for variable in entry.interface if variable not in builtins.names]
-    colors = [variable for variable in own if variable.space is Space.OUTPUT and target.stage is Stage.FRAG]
+    colors = [variable for variable in own if _is_color(variable, target)]
     if len(colors) > 1 and (target.es or not target.has(MODERN)):
         _locate(module, report, colors)
     for variable in entry.interface:
@@ -73,7 +74,7 @@ def lower_stage_variables(module: Module, report: Report, target: Target, builti
     for variable in own:
         _fit_flags(variable, target)
         _check_type(variable, target)
-        if variable in colors and not target.has(MODERN):
+        if _is_color(variable, target) and not target.has(MODERN):
             builtins.names[variable] = _color_builtin(variable, len(colors) == 1, target)
         else:
             _fit_locations(variable, len(colors) > 1, target)
@@ -93,6 +94,10 @@ def _is_stage_variable(variable: Variable) -> bool:
     return variable.space is Space.INPUT or variable.space is Space.OUTPUT
 
 
+def _is_color(variable: Variable, target: Target) -> bool:
+    return variable.space is Space.OUTPUT and target.stage is Stage.FRAG
+
+
 def _is_outer(variable: Variable, target: Target) -> bool:
     """Whether it faces the host, as an attribute or a colour does, and not another stage."""
     return target.stage is (Stage.VERT if variable.space is Space.INPUT else Stage.FRAG)
@@ -105,7 +110,7 @@ def _own_type(variable: Variable, target: Target) -> Type:
 
 def _members(variable: Variable) -> list[Field]:
     struct = without_arrays(variable.pointee)
-    return struct.fields if isinstance(struct, Struct) else []
+    return struct.fields if isinstance(struct, Struct) else _NO_MEMBERS
 
 
 def _must_split(variable: Variable, target: Target) -> bool:
@@ -153,7 +158,10 @@ def _is_captured(variable: Variable) -> bool:
 
 
 def _all_decorations(variable: Variable) -> list[Decorations]:
-    return [variable.decorations, *[field.decorations for field in _members(variable)]]
+    found = [variable.decorations]
+    for field in _members(variable):
+        found.append(field.decorations)
+    return found
 
 
 def _fit_flags(variable: Variable, target: Target) -> None:
@@ -165,9 +173,12 @@ def _fit_flags(variable: Variable, target: Target) -> None:
     is_interpolated = is_interpolated and not decorations.flags & UNINTERPOLATED
     if is_interpolated and not is_block(variable) and variable.pointee.contents & (HAS_INTEGER | HAS_64_BITS):
         decorations.flags |= FLAT
-    for flag, (word, needed) in _FLAG_GATES.items():
-        if any(each.flags & flag for each in _all_decorations(variable)):
-            target.need(needed, variable.pos, f"'{word}'")
+    flags = decorations.flags
+    for field in _members(variable):
+        flags |= field.decorations.flags
+    for flag, what, needed in _QUALIFIERS:
+        if flags & flag:
+            target.need(needed, variable.pos, what)
 
 
 def _check_type(variable: Variable, target: Target) -> None:
@@ -220,10 +231,9 @@ def _fit_locations(variable: Variable, has_many_colors: bool, target: Target) ->
     if all(each.location == UNSET for each in everything):
         return
     needed = _location_gate(variable, target)
-    is_color = target.stage is Stage.FRAG and variable.space is Space.OUTPUT
     if any(each.component > 0 for each in everything):
         target.need(_ENHANCED, variable.pos, "'component'")
-    elif is_color and (has_many_colors or decorations.location > 0):
+    elif _is_color(variable, target) and (has_many_colors or decorations.location > 0):
         target.need(needed, variable.pos, "the location of a colour output")
     elif target.prefers(needed) or (target.is_open and not target.es):
         if not target.take(needed):

@@ -13,6 +13,7 @@ from shadeloom.ir.feature_survey import needs_memory_model
 from shadeloom.ir.module import WORKGROUP_STAGES, Inst, Module
 from shadeloom.ir.op import READS, WRITES, Op
 from shadeloom.passes.rewrite import Rule, rewrite
+from shadeloom.passes.search import OpSet
 from shadeloom.types.constants import Constant, uint_constant, zero
 from shadeloom.types.core import ATOMIC_UINT, I32, U32, VOID, Kind, Type, Value
 from shadeloom.types.opaque import Texture
@@ -47,6 +48,7 @@ _GEOMETRY: Final = {
     ops.EMIT_VERTEX: ("EmitVertex", "EmitStreamVertex"),
     ops.END_PRIMITIVE: ("EndPrimitive", "EndStreamPrimitive"),
 }
+SYNCHRONIZING_OPS: Final = OpSet([*_ATOMICS, *_GEOMETRY, ops.CONTROL_BARRIER, ops.MEMORY_BARRIER])
 
 
 def lower_synchronization(module: Module, target: Target) -> None:

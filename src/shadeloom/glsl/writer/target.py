@@ -137,11 +137,10 @@ class Target:
 
     def best(self, gates: list[Gate]) -> int:
         """The place of one that the version has, else that it offers, else that a higher version has, else 0."""
-        for serves in (self.has, self.offers, self._lowest_with):
-            for place, each in enumerate(gates):
-                if serves(each):
-                    return place
-        return 0
+        places = [place for place, each in enumerate(gates) if self.has(each)]
+        places = places or [place for place, each in enumerate(gates) if self.offers(each)]
+        places = places or [place for place, each in enumerate(gates) if self._lowest_with(each)]
+        return places[0] if places else 0
 
     def prefers(self, gate: Gate) -> bool:
         """Whether to use a feature that could be done without."""
@@ -157,7 +156,7 @@ class Target:
         return extension != ""
 
     def need(self, gate: Gate, pos: int, what: str) -> None:
-        if not (self.offers(gate) and self.take(gate)):
+        if not self.has(gate) and not (self.offers(gate) and self.take(gate)):
             self.lacks.setdefault((gate, what), Lack(gate, pos, what))
 
     def refuse(self, pos: int, what: str) -> None:
@@ -189,7 +188,7 @@ class Target:
         return not gate.stages or self.stage in gate.stages or (self.has_derivatives and gate.stages == [Stage.FRAG])
 
     def _suits(self, gate: Gate) -> bool:
-        return self._suits_stage(gate) and gate.dialect != ("opengl" if self.vulkan else "vulkan")
+        return self._suits_stage(gate) and (not gate.dialect or (gate.dialect == "vulkan") == self.vulkan)
 
     def _first(self, gate: Gate) -> int:
         return gate.es_first if self.es else gate.desktop_first

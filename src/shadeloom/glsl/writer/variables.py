@@ -81,11 +81,11 @@ _STORAGE_WORDS: Final = {
 _BLOCK_WORDS: Final = {Space.PUSH_CONSTANT: ["push_constant"], Space.SHADER_RECORD: ["shaderRecordEXT"]}
 _QUALIFIED_SPACES: Final = (Space.STORAGE, Space.PHYSICAL, Space.SHADER_RECORD)  # whose blocks take memory flags
 # Before GLSL 420, qualifiers must come in this order.
-_FLAG_ORDER: Final = (
+_FLAG_ORDER: Final = [
     *(INVARIANT, FLAT, NOPERSPECTIVE, CENTROID, SAMPLE, PATCH, PER_PRIMITIVE, UNINTERPOLATED),
     *(COHERENT, DEVICE_COHERENT, WORKGROUP_COHERENT, SUBGROUP_COHERENT, SHADER_CALL_COHERENT, NONPRIVATE, NONTEMPORAL),
     *(VOLATILE, RESTRICT, READONLY, WRITEONLY),
-)
+]
 _FLAG_WORDS: Final = FLAG_NAMES | {PER_PRIMITIVE: "perprimitiveEXT", UNINTERPOLATED: "pervertexEXT"}
 _RATES: Final = PATCH | PER_PRIMITIVE | UNINTERPOLATED  # how many values there are, which a whole block states
 _STAGE_FLAGS: Final = INTERPOLATION | INVARIANT | _RATES
@@ -95,6 +95,8 @@ _SIZED_BY_SHADER: Final = ("gl_ClipDistance", "gl_CullDistance", "gl_TexCoord")
 
 def _flag_words(flags: int) -> str:
     """One word tells both that memory is coherent and in which scope. The lowest bit is the widest scope."""
+    if not flags:
+        return ""
     if scopes := flags & COHERENCE_SCOPES:
         flags = flags & ~(COHERENT | scopes) | scopes & -scopes
     return "".join([f"{_FLAG_WORDS[flag]} " for flag in _FLAG_ORDER if flags & flag])
@@ -104,27 +106,35 @@ def _layout(words: list[str]) -> str:
     return f"layout({', '.join(words)}) " if words else ""
 
 
-def _numbered(numbers: dict[str, int]) -> list[str]:
-    return [f"{word} = {number}" for word, number in numbers.items() if number != UNSET]
+def _add_number(words: list[str], word: str, number: int) -> None:
+    if number != UNSET:
+        words.append(f"{word} = {number}")
 
 
-def _placement(decorations: Decorations) -> list[str]:
-    component = decorations.component or UNSET
-    return _numbered({"location": decorations.location, "component": component, "index": decorations.index})
+def _add_placement(words: list[str], decorations: Decorations) -> None:
+    _add_number(words, "location", decorations.location)
+    _add_number(words, "component", decorations.component or UNSET)
+    _add_number(words, "index", decorations.index)
 
 
 def _capture(decorations: Decorations) -> list[str]:
-    return _numbered(
-        {"stream": decorations.stream, "xfb_buffer": decorations.xfb_buffer, "xfb_stride": decorations.xfb_stride}
-    )
+    words: list[str] = []
+    _add_number(words, "stream", decorations.stream)
+    _add_number(words, "xfb_buffer", decorations.xfb_buffer)
+    _add_number(words, "xfb_stride", decorations.xfb_stride)
+    return words
 
 
 def _layout_words(decorations: Decorations) -> list[str]:
-    resource = {"input_attachment_index": decorations.input_attachment_index, "set": decorations.set}
-    resource |= {"binding": decorations.binding, "offset": decorations.offset}
-    captured = _numbered({"xfb_offset": decorations.xfb_offset})
-    heap = ["descriptor_heap"] if decorations.flags & IN_HEAP else []
-    return [*heap, *_placement(decorations), *_numbered(resource), *_capture(decorations), *captured]
+    words = ["descriptor_heap"] if decorations.flags & IN_HEAP else []
+    _add_placement(words, decorations)
+    _add_number(words, "input_attachment_index", decorations.input_attachment_index)
+    _add_number(words, "set", decorations.set)
+    _add_number(words, "binding", decorations.binding)
+    _add_number(words, "offset", decorations.offset)
+    words.extend(_capture(decorations))
+    _add_number(words, "xfb_offset", decorations.xfb_offset)
+    return words
 
 
 @final
@@ -135,25 +145,26 @@ class VariablePrinter:
         self._target = printer.target
         self._names = printer.names
         self._block_names = block_names
-        self._uses = find_uses(shader.module, shader.module.variables)
+        variables = shader.module.variables
+        asked = [each for each in variables if each.initializer is not None or self._is_sized_by_shader(each)]
+        self._uses = find_uses(shader.module, asked)
 
     def declarations(self) -> list[list[str]]:
         """Each declaration's lines."""
-        builtins = self._shader.builtins.names
-        own = [variable for variable in self._shader.module.variables if variable not in builtins]
-        return [
-            *[self._referenced(type, block) for type, block in self._shader.referenced.items()],
-            *self._redeclarations(Space.INPUT),
-            *self._redeclarations(Space.OUTPUT),
-            *[self._block(each) if each in self._block_names else [self._variable(each)] for each in own],
-        ]
+        found = [self._referenced(type, block) for type, block in self._shader.referenced.items()]
+        found.extend(self._redeclarations(Space.INPUT))
+        found.extend(self._redeclarations(Space.OUTPUT))
+        for variable in self._shader.module.variables:
+            if variable not in self._shader.builtins.names:
+                found.append(self._block(variable) if variable in self._block_names else [self._variable(variable)])
+        return found
 
     def _variable(self, variable: Variable) -> str:
         decorations, element = variable.decorations, without_arrays(variable.pointee)
         words = _layout_words(decorations)
         flags = decorations.flags & (_STAGE_FLAGS if variable.space in (Space.INPUT, Space.OUTPUT) else 0)
         if isinstance(element, Texture) and element.kind is Kind.IMAGE and not element.is_subpass:
-            words += filter(None, [element.format])
+            words += [element.format] if element.format else []
             flags = decorations.flags & MEMORY_FLAGS
         declarator = self._printer.declarator(
             self._declared_type(variable), self._names.of(variable), decorations.flags
@@ -210,14 +221,17 @@ class VariablePrinter:
     def _member(self, variable: Variable, block: Struct, index: int, layout: BlockLayout | None, shared: int) -> str:
         field = block.fields[index]
         flags = field.decorations.flags | variable.decorations.flags
+        words: list[str] = []
         if layout is not None:
-            words = ["row_major"] * (index in layout.row_major) + [f"offset = {field.offset}"] * (
-                index in layout.offsets
-            )
+            if index in layout.row_major:
+                words.append("row_major")
+            if index in layout.offsets:
+                words.append(f"offset = {field.offset}")
             flags &= MEMORY_FLAGS if variable.space in _QUALIFIED_SPACES else 0
         else:
-            words = _placement(field.decorations) if has_member_locations(self._target) else []
-            words += _numbered({"xfb_offset": field.decorations.xfb_offset})
+            if has_member_locations(self._target):
+                _add_placement(words, field.decorations)
+            _add_number(words, "xfb_offset", field.decorations.xfb_offset)
             takes_invariance = variable.space is Space.OUTPUT or not self._target.has(ONE_SIDED_INVARIANCE)
             flags &= _STAGE_FLAGS if takes_invariance else _STAGE_FLAGS & ~INVARIANT
             is_interpolated = self._target.stage is Stage.FRAG and not flags & UNINTERPOLATED
@@ -230,6 +244,8 @@ class VariablePrinter:
         """A built-in is declared again only to give it a size or a qualifier."""
         builtins = self._shader.builtins
         variables = [variable for variable in builtins.names if variable.space is space]
+        if not variables:
+            return []
         if self._target.stage is Stage.MESH:
             return self._mesh_vertices([each for each in variables if builtins.per_vertex.get(each) == _MESH_VERTICES])
         lines: list[list[str]] = []
@@ -257,14 +273,18 @@ class VariablePrinter:
         members.sort(key=lambda variable: order.index(self._names.of(variable)))
         return [self._vertex_block("gl_MeshPerVertexEXT", members, _MESH_VERTICES)]
 
+    def _is_sized_by_shader(self, variable: Variable) -> bool:
+        return isinstance(variable.pointee, Array) and self._shader.builtins.names.get(variable) in _SIZED_BY_SHADER
+
     def _needs_size(self, variable: Variable) -> bool:
         """Constant indices alone size an array that the shader sizes."""
+        if not self._is_sized_by_shader(variable):
+            return False
         level = 1 if variable in self._shader.builtins.per_vertex else 0
         indices = [use.indices[level : level + 1] for use in self._uses[variable]]
         is_implied = all(index and isinstance(index[0], Constant) for index in indices)
-        name = self._names.of(variable)
-        must_link = level > 0 or name == "gl_TexCoord"  # to a stage that may imply another size
-        return name in _SIZED_BY_SHADER and not (is_implied and must_link)
+        must_link = level > 0 or self._names.of(variable) == "gl_TexCoord"  # to a stage that may imply another size
+        return not (is_implied and must_link)
 
     def _vertex_block(self, name: str, members: list[Variable], instance: str) -> list[str]:
         lines: list[str] = []
@@ -272,9 +292,9 @@ class VariablePrinter:
         for variable in members:
             decorations, type = variable.decorations, variable.pointee
             words = _capture(decorations) or words
-            start = _layout(_numbered({"xfb_offset": decorations.xfb_offset})) + _flag_words(
-                decorations.flags & INVARIANT
-            )
+            own: list[str] = []
+            _add_number(own, "xfb_offset", decorations.xfb_offset)
+            start = _layout(own) + _flag_words(decorations.flags & INVARIANT)
             member = type.element if instance and isinstance(type, Array) else type
             lines.append(f"{INDENT}{start}{self._printer.declarator(member, self._names.of(variable))};")
         end = f"}} {instance}[];" if instance else "};"

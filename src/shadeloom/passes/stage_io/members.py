@@ -77,20 +77,33 @@ def _collect(whole: Leaf, leaves: list[Leaf]) -> None:
 
 def located_members(leaves: list[Leaf]) -> list[Member]:
     """In order of location. Leaves that share one share a member."""
-    groups: dict[tuple[int, int], list[Leaf]] = {}
-    for leaf in leaves:
-        groups.setdefault((leaf.decorations.location, max(leaf.decorations.index, 0)), []).append(leaf)
-    return [_merged(sorted(groups[key], key=lambda leaf: leaf.start)) for key in sorted(groups)]
+    groups: list[list[Leaf]] = []
+    for leaf in sorted(leaves, key=_order) if len(leaves) > 1 else leaves:
+        if groups and _place(groups[-1][0]) == _place(leaf):
+            groups[-1].append(leaf)
+        else:
+            groups.append([leaf])
+    return [_merged(group) for group in groups]
+
+
+def _place(leaf: Leaf) -> tuple[int, int]:
+    return leaf.decorations.location, max(leaf.decorations.index, 0)
+
+
+def _order(leaf: Leaf) -> tuple[int, int, int]:
+    location, index = _place(leaf)
+    return location, index, leaf.start
 
 
 def _merged(leaves: list[Leaf]) -> Member:
     first = leaves[0]
-    width = max(leaf.start + leaf.type.rows for leaf in leaves)
     decorations = first.decorations.copy()
     decorations.component = UNSET
+    width = 0
     for leaf in leaves:
+        width = max(width, leaf.start + leaf.type.rows)
         decorations.flags |= leaf.decorations.flags
-    name = "_".join(leaf.name for leaf in leaves)
+    name = "_".join([leaf.name for leaf in leaves])
     member = Member(first.variable, name, vector(first.type.scalar, min(width, 4)), decorations)
     member.leaves = leaves
     return member

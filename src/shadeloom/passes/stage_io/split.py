@@ -29,8 +29,11 @@ MemberName = Callable[[Variable, Struct, Field], str]
 
 def split_builtin_blocks(module: Module) -> None:
     """Gives the built-ins of a SPIR-V source the form that the GLSL reader gives them."""
-    blocks = [variable for variable in module.entry_points[0].interface if _holds_builtins(variable)]
-    _split(module, blocks, lambda variable, block, field: field.name or "gl_" + field.decorations.builtin)
+    _split(module, [each for each in module.entry_points[0].interface if _holds_builtins(each)], _builtin_name)
+
+
+def _builtin_name(variable: Variable, block: Struct, field: Field) -> str:
+    return field.name or "gl_" + field.decorations.builtin
 
 
 def _dotted_name(variable: Variable, block: Struct, field: Field) -> str:
@@ -89,7 +92,8 @@ def _split(module: Module, variables: list[Variable], name: MemberName) -> bool:
             whole.extend(wide)
             moves[variable] = move
             successors[variable] = move.members if wide else move.needed(uses)
-    _copy_by_members(whole)
+    if whole:
+        _copy_by_members(whole)
     apply_moves(module, moves, successors)
     entry = module.entry_points[0]
     entry.interface = [each for variable in entry.interface for each in successors.get(variable, [variable])]

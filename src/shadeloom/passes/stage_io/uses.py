@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import final
 
 from shadeloom.ir import ops
-from shadeloom.ir.module import Function, Inst, Module, Variable
-from shadeloom.ir.walk import instructions
+from shadeloom.ir.module import Function, Inst, Module, Region, Variable
+from shadeloom.ir.pointers import chain_of, root_of
 from shadeloom.types.core import Value
 
 
@@ -22,14 +22,17 @@ class Use:
 
 def find_uses(module: Module, variables: list[Variable]) -> dict[Variable, list[Use]]:
     uses: dict[Variable, list[Use]] = {variable: [] for variable in variables}
-    pointers: dict[Value, tuple[Variable, list[Value]]] = {variable: (variable, []) for variable in variables}
-    for function in module.functions:
-        for inst in instructions(function.body):
-            for arg in inst.args:
-                if arg in pointers:
-                    variable, indices = pointers[arg]
-                    if inst.op is ops.ACCESS:
-                        pointers[inst] = (variable, indices + inst.args[1:])
-                    else:
-                        uses[variable].append(Use(function, inst, indices))
+    for function in module.functions if variables else []:
+        _add_uses(function, function.body, uses)
     return uses
+
+
+def _add_uses(function: Function, region: Region, uses: dict[Variable, list[Use]]) -> None:
+    for inst in region.insts:
+        if inst.op is not ops.ACCESS:
+            for arg in inst.args:
+                root = root_of(arg)
+                if isinstance(root, Variable) and root in uses:
+                    uses[root].append(Use(function, inst, chain_of(arg)[1]))
+        for inner in inst.regions:
+            _add_uses(function, inner, uses)

@@ -42,6 +42,10 @@ def regroup(builder: Builder, values: list[Value], types: list[Type]) -> list[Va
             return values
         if values[0].type.components == types[0].components > 0:
             return [builder.convert(values[0], types[0].scalar)]
+    return _regroup_numbers(builder, values, types)
+
+
+def _regroup_numbers(builder: Builder, values: list[Value], types: list[Type]) -> list[Value]:
     room = sum(_count(type) for type in types)
     numbers = [
         value if value.type.is_scalar else builder.extract(value, index)

@@ -28,12 +28,11 @@ from shadeloom.diagnostics import Report
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Function, Inst, Module, Parameter, Region, Stage, Variable
-from shadeloom.ir.op import Op
 from shadeloom.ir.pointers import chain_of
-from shadeloom.ir.walk import instructions
 from shadeloom.passes.resources.locations import is_per_vertex
 from shadeloom.passes.resources.moves import Move, apply_moves
-from shadeloom.passes.rewrite import Rule, rewrite
+from shadeloom.passes.rewrite import rewrite
+from shadeloom.passes.search import OpSet, find_ops_in
 from shadeloom.passes.stage_io.hooks import Hooks, Place
 from shadeloom.passes.stage_io.members import (
     Leaf,
@@ -54,6 +53,7 @@ from shadeloom.types.decorations import PRECISE, RELAXED, UNSET, Decorations
 _MAX_LOCATIONS: Final = 1024
 _STAGE_NAMES: Final = {Stage.VERT: "Vertex", Stage.TESE: "Domain", Stage.GEOM: "Geometry", Stage.FRAG: "Fragment"}
 _INTERPOLATIONS: Final = (ops.INTERPOLATE_AT_CENTROID, ops.INTERPOLATE_AT_SAMPLE, ops.INTERPOLATE_AT_OFFSET)
+_RETURNS: Final = OpSet([ops.RETURN])
 
 
 @final
@@ -66,6 +66,13 @@ class Wrapped:
         self.output_struct: Struct | None = None
         self.members: list[Member] = []
         self.parameters: dict[Parameter, Decorations] = {}
+
+    def by_struct(self) -> list[list[Member]]:
+        """The members of each struct."""
+        groups: dict[Struct, list[Member]] = {}
+        for member in self.members:
+            groups.setdefault(member.struct, []).append(member)
+        return list(groups.values())
 
 
 def builtin_variable(module: Module, space: Space, builtin: str, type: Type) -> Variable:
@@ -140,6 +147,8 @@ class _Wrapper:
         self.reads: dict[Inst, Variable] = {}  # loads and interpolations that need no variable
         self.values: dict[Variable, Value] = {}  # of inputs that the prologue works out
         self.result: Value | None = None  # the entry function's variable for its outputs
+        self.copied: list[Variable] = []  # the outputs that the code does not write there
+        self.collector: Function | None = None
 
     def wrap(self) -> Wrapped:
         variables = self._plan()
@@ -148,8 +157,8 @@ class _Wrapper:
             if variable.space is Space.INPUT:
                 self._take_input(variable)
         self._give_outputs([variable for variable in variables if variable.space is Space.OUTPUT])
-        rules: dict[Op, Rule] = {ops.LOAD: self._read}
-        rewrite(self.main, rules | dict.fromkeys(_INTERPOLATIONS, self._read))
+        if self.reads:
+            rewrite(self.main, {inst.op: self._read for inst in self.reads})
         self.main.body.insts[:0] = self.prologue.region.insts
         self.report.finish()
         apply_moves(self.module, self.moves, self.successors)
@@ -161,8 +170,8 @@ class _Wrapper:
     def _plan(self) -> list[Variable]:
         """Make the structs and the parameters. Gives the variables that are not left alone."""
         variables: list[Variable] = []
-        leaves: dict[Space, list[Leaf]] = {Space.INPUT: [], Space.OUTPUT: []}
-        builtins: dict[Space, list[Member]] = {Space.INPUT: [], Space.OUTPUT: []}
+        leaves: list[Leaf] = []
+        builtins: list[Member] = []
         for variable in self.entry.interface:
             place = self._place(variable)
             if place is Place.ALONE:
@@ -170,17 +179,18 @@ class _Wrapper:
             variables.append(variable)
             self.members[variable] = []
             if place is not Place.DROP and not variable.decorations.builtin:
-                leaves[variable.space].extend(self._needed_leaves(variable))
+                leaves.extend(self._needed_leaves(variable))
             elif place is not Place.DROP:
                 members = builtin_members(variable, self.hooks.carriers(variable, self._own_type(variable)))
                 self.members[variable] = members
-                if place is Place.MEMBER:
-                    builtins[variable.space].extend(members)
-                else:
-                    self.parameters.update({member: Parameter(member.name, member.type) for member in members})
+                for member in members:
+                    if place is Place.MEMBER:
+                        builtins.append(member)
+                    else:
+                        self.parameters[member] = Parameter(member.name, member.type)
         stage = _STAGE_NAMES.get(self.entry.stage, "Compute")
-        self.wrapped.input_struct = self._struct(stage + "Input", leaves[Space.INPUT], builtins[Space.INPUT])
-        self.wrapped.output_struct = self._struct(stage + "Output", leaves[Space.OUTPUT], builtins[Space.OUTPUT])
+        self.wrapped.input_struct = self._struct(stage + "Input", Space.INPUT, leaves, builtins)
+        self.wrapped.output_struct = self._struct(stage + "Output", Space.OUTPUT, leaves, builtins)
         self._declare_parameters()
         return variables
 
@@ -208,29 +218,34 @@ class _Wrapper:
     def _needed_leaves(self, variable: Variable) -> list[Leaf]:
         """An element of an array of fragment outputs, such as gl_FragData, claims an attachment only if it is used."""
         leaves = leaves_of(variable, self._own_type(variable))
-        if self.entry.stage is not Stage.FRAG or variable.space is Space.INPUT or variable.initializer is not None:
+        is_color = self.entry.stage is Stage.FRAG and variable.space is Space.OUTPUT
+        if not is_color or not isinstance(variable.pointee, Array) or variable.initializer is not None:
             return leaves
         firsts = [use.indices[0] if use.indices else None for use in self.uses[variable]]
-        if not isinstance(variable.pointee, Array) or not all(isinstance(index, Constant) for index in firsts):
+        if not all(isinstance(index, Constant) for index in firsts):
             return leaves
         used = {index.integer for index in firsts if isinstance(index, Constant)}
         return [leaf for leaf in leaves if leaf.path[0] in used]
 
-    def _struct(self, name: str, leaves: list[Leaf], builtins: list[Member]) -> Struct | None:
-        located = located_members(leaves)
-        fit_members(located, self.hooks, self.report)
-        for member in located:
-            for variable in dict.fromkeys(leaf.variable for leaf in member.leaves):
-                self.members[variable].append(member)
-        self.wrapped.members += located + builtins
-        return struct_of(name, located + builtins)
+    def _struct(self, name: str, side: Space, leaves: list[Leaf], builtins: list[Member]) -> Struct | None:
+        members = located_members([leaf for leaf in leaves if leaf.variable.space is side])
+        fit_members(members, self.hooks, self.report)
+        for member in members:
+            for leaf in member.leaves:
+                carriers = self.members[leaf.variable]
+                if not carriers or carriers[-1] is not member:
+                    carriers.append(member)
+        members += [member for member in builtins if member.space is side]
+        self.wrapped.members += members
+        return struct_of(name, members)
 
     def _declare_parameters(self) -> None:
         struct = self.wrapped.input_struct
         if struct is not None:
-            vertices = max(self._vertices(member.variable) for member in self.wrapped.members)
-            is_array = vertices > 0 and self.entry.stage is Stage.GEOM
-            self.wrapped.input = Parameter("input", array(struct, vertices) if is_array else struct)
+            vertices = 0
+            if self.entry.stage is Stage.GEOM:
+                vertices = max([self._vertices(member.variable) for member in self.wrapped.members])
+            self.wrapped.input = Parameter("input", array(struct, vertices) if vertices else struct)
             self.main.parameters.append(self.wrapped.input)
         for member, parameter in self.parameters.items():
             self.main.parameters.append(parameter)
@@ -292,8 +307,9 @@ class _Wrapper:
             self.prologue.store(self._rehouse(variable, self._is_local(variable)), value)
             return
         self._remove(variable)
-        self.reads.update({use.inst: variable for use in loads})
-        if loads:
+        for use in loads:
+            self.reads[use.inst] = variable
+        if loads and (variable.decorations.builtin or self._sole_member(variable) is None):
             start = len(self.prologue.region.insts)
             value = self._input_value(self.prologue, variable)
             if all(inst.op is ops.EXTRACT for inst in self.prologue.region.insts[start:]):
@@ -322,6 +338,9 @@ class _Wrapper:
     def _from_members(self, builder: Builder, variable: Variable, source: Value | None, vertex: int = UNSET) -> Value:
         """`vertex` chooses one of the values of a fragment shader's input that is not interpolated."""
         members = self.members[variable]
+        if variable.pointee.is_scalar_or_vector and not variable.decorations.builtin:
+            leaf = next(leaf for leaf in members[0].leaves if leaf.variable is variable)
+            return read_leaf(builder, leaf, self._member_value(builder, members[0], source))
         values = [self._member_value(builder, member, source) for member in members]
         if vertex != UNSET:
             values = [self.hooks.at_vertex(builder, value, vertex) for value in values]
@@ -365,28 +384,34 @@ class _Wrapper:
 
     def _give_outputs(self, variables: list[Variable]) -> None:
         struct = self.wrapped.output_struct
-        copied = [variable for variable in variables if self.members[variable] and not self._is_direct(variable)]
-        exits = sum(inst.op is ops.RETURN for inst in instructions(self.main.body)) + (not self.main.body.is_ended)
-        needs_function = self.entry.stage is Stage.GEOM or (len(copied) > 0 and exits > 1)
+        direct = {variable for variable in variables if self._is_direct(variable)}
+        self.copied = [variable for variable in variables if self.members[variable] and variable not in direct]
+        needs_function = self.entry.stage is Stage.GEOM or (len(self.copied) > 0 and self._count_exits() > 1)
         if struct is not None and not needs_function:
             self.result = self._new_result(self.prologue, struct)
         for variable in variables:
-            if self.result is not None and self._is_direct(variable):
+            if self.result is not None and variable in direct:
                 self.moves[variable] = _Within(self.result, [int_constant(self.members[variable][0].index)])
             elif self.members[variable] or self.uses[variable]:
                 self._rehouse(variable, self._is_local(variable) and not needs_function)
             else:
                 self._remove(variable)
         if struct is not None:
-            self._leave(struct, copied, self._collector(struct, variables) if needs_function else None)
+            self.collector = self._collector(struct, variables) if needs_function else None
+            self._leave(struct)
+
+    def _count_exits(self) -> int:
+        return len(find_ops_in(self.main.body, _RETURNS)) + (not self.main.body.is_ended)
 
     def _is_direct(self, variable: Variable) -> bool:
         """Whether the code can write it in the result. A built-in can if the target takes it just as it is."""
         if self._sole_member(variable) is None or not self._is_local(variable) or variable.initializer is not None:
             return False
+        if not variable.decorations.builtin:
+            return True
         trial = Builder(Region())
         value = trial.load(variable)
-        return not variable.decorations.builtin or self.hooks.leaving(trial, variable, value) is value
+        return self.hooks.leaving(trial, variable, value) is value
 
     def _new_result(self, builder: Builder, struct: Struct) -> Value:
         result = builder.var(struct, "output")
@@ -406,10 +431,10 @@ class _Wrapper:
         return function
 
     def _copy_out(self, builder: Builder, variables: list[Variable], result: Value) -> None:
-        for member in dict.fromkeys(member for variable in variables for member in self.members[variable]):
+        for member in {member: None for variable in variables for member in self.members[variable]}:
             if member.leaves:
                 addresses = [
-                    builder.access(leaf.variable, list(map(int_constant, leaf.path))) for leaf in member.leaves
+                    builder.access(leaf.variable, [int_constant(i) for i in leaf.path]) for leaf in member.leaves
                 ]
                 value = join_leaves(builder, member, [builder.load(address) for address in addresses])
                 builder.store(builder.member(result, member.index), value)
@@ -420,23 +445,26 @@ class _Wrapper:
                 for carrier, value in zip(carriers, values, strict=True):
                     builder.store(builder.member(result, carrier.index), value)
 
-    def _leave(self, struct: Struct, copied: list[Variable], collector: Function | None) -> None:
-        def outputs(builder: Builder) -> Value:
-            if collector is not None:
-                return builder.add(ops.CALL, struct, [collector])
-            assert self.result is not None
-            self._copy_out(builder, copied, self.result)
-            return builder.load(self.result)
-
-        def emit(builder: Builder, inst: Inst) -> Value:
-            self.hooks.emit(builder, inst, outputs(builder))
-            return inst
-
+    def _leave(self, struct: Struct) -> None:
         if self.entry.stage is Stage.GEOM:
             for function in self.module.functions:
-                rewrite(function, {ops.EMIT_VERTEX: emit})
+                rewrite(function, {ops.EMIT_VERTEX: self._emit})
             return
         if not self.main.body.is_ended:
             self.main.body.insts.append(Inst(ops.RETURN, VOID, [], (), self.main.pos))
         self.main.type = struct
-        rewrite(self.main, {ops.RETURN: lambda builder, inst: builder.add(ops.RETURN, VOID, [outputs(builder)])})
+        rewrite(self.main, {ops.RETURN: self._return})
+
+    def _emit(self, builder: Builder, inst: Inst) -> Value:
+        self.hooks.emit(builder, inst, self._outputs(builder))
+        return inst
+
+    def _return(self, builder: Builder, inst: Inst) -> Value:
+        return builder.add(ops.RETURN, VOID, [self._outputs(builder)])
+
+    def _outputs(self, builder: Builder) -> Value:
+        if self.collector is not None:
+            return builder.add(ops.CALL, self.collector.type, [self.collector])
+        assert self.result is not None
+        self._copy_out(builder, self.copied, self.result)
+        return builder.load(self.result)

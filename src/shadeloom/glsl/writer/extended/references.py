@@ -19,6 +19,7 @@ from shadeloom.ir.feature_survey import references_in
 from shadeloom.ir.module import Inst, Module, Variable
 from shadeloom.ir.op import Op
 from shadeloom.ir.pointers import chain_of
+from shadeloom.passes.by_parts import rules_by_parts
 from shadeloom.passes.rewrite import Rule
 from shadeloom.text.intrinsics import intrinsic
 from shadeloom.types.constants import Constant, constant
@@ -112,7 +113,7 @@ class References:
         self._blocks = blocks
 
     def rules(self) -> dict[Op, Rule]:
-        return {ops.DEREF: self._deref, ops.ADDRESS_OF: self._address_of, ops.LOAD: _load, ops.STORE: _store}
+        return {ops.DEREF: self._deref, ops.ADDRESS_OF: self._address_of, **rules_by_parts(_is_whole_block)}
 
     def _deref(self, builder: Builder, inst: Inst) -> Value | None:
         block = self._blocks[inst.args[0].type].pointee
@@ -151,21 +152,5 @@ def _stride(type: Type) -> int:
     return type.stride if isinstance(type, Array | Matrix) else type.bit_size // 8
 
 
-def _members(builder: Builder, address: Value) -> list[Value]:
-    """Pointers to the members, if this points at all that a reference leads to."""
-    block = pointee_of(address)
-    if isinstance(address, Inst) and address.op is ops.DEREF and isinstance(block, Struct):
-        return [builder.member(address, index) for index in range(len(block.fields))]
-    return []
-
-
-def _load(builder: Builder, inst: Inst) -> Value | None:
-    parts: list[Value] = [builder.load(member) for member in _members(builder, inst.args[0])]
-    return builder.add(ops.CONSTRUCT, inst.type, parts) if parts else None
-
-
-def _store(builder: Builder, inst: Inst) -> Value | None:
-    members = _members(builder, inst.args[0])
-    for index, member in enumerate(members):
-        builder.store(member, builder.extract(inst.args[1], index))
-    return inst if members else None
+def _is_whole_block(address: Value) -> bool:
+    return isinstance(address, Inst) and address.op is ops.DEREF and isinstance(pointee_of(address), Struct)
