@@ -52,6 +52,7 @@ _DECLARATIONS: Final = [
     *("spec", "const", "struct", "block", "reference", "foreign", "fn", "entry"),
     *_SPACES,
 ]
+_COUNTING_MODES: Final = ("Invocations", "OutputVertices", "OutputPrimitivesEXT")
 _LAST_SPIRV_VERSION: Final = 6
 
 
@@ -318,4 +319,6 @@ class _Parser:
                 if numbers:
                     scanner.expect(",")
                 numbers.append(scanner.integer())
+            if mode in _COUNTING_MODES and len(numbers) != 1:
+                scanner.fail("ir-invalid", pos, f"the mode '{mode}' takes one number")
             entry.modes[mode] = tuple(numbers)

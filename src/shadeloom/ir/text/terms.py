@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
+import re
 from typing import Final, final
 
 from shadeloom.diagnostics.limits import MAX_NESTING
 from shadeloom.ir.module import SpecOp, default_of
 from shadeloom.ir.text.scanner import Scanner
 from shadeloom.ir.text.spelling import FLAG_WORDS, decoration_numbers, decoration_words
-from shadeloom.types.constants import Constant, Number, fit, from_bits
+from shadeloom.types import foreign
+from shadeloom.types.constants import Constant, ForeignConstant, Number, fit, from_bits
 from shadeloom.types.core import (
     ACCELERATION_STRUCTURE,
     ATOMIC_UINT,
@@ -47,6 +49,18 @@ _TEXTURE_KINDS: Final = {
     "image": Kind.IMAGE,
     "subpass": Kind.IMAGE,
 }
+_IMAGE_FORMAT: Final = r"(r|rg|rgba)((8|16)(_snorm)?|(16|32)f|(8|16|32|64)u?i)|r11f_g11f_b10f|rgb10_a2(ui)?"
+
+# Passes and writers look into these items, so their first operands must be there, and be what SPIR-V has.
+_LEADING_OPERANDS: Final[dict[str, tuple[type, ...]]] = {
+    **dict.fromkeys([foreign.CAPABILITY, foreign.EXTENSION, "OpExtInstImport"], (str,)),
+    **dict.fromkeys([foreign.MEMORY_ACCESS, foreign.IMAGE_OPERANDS, foreign.EXECUTION_MODEL], (int,)),
+    **dict.fromkeys([foreign.LOOP_CONTROL, foreign.FUNCTION_CONTROL], (int,)),
+    foreign.MEMORY_MODEL: (int, int),
+    "OpacityMicromapIdKHR": (Value,),
+    "OpExtInst": (ForeignConstant, int),
+}
+_OPERAND_KINDS: Final = {str: "a string", int: "a word", Value: "a value", ForeignConstant: "a foreign constant"}
 
 
 def _basic_types() -> dict[str, Type]:
@@ -125,7 +139,9 @@ class Terms:
             scanner.expect(">")
             return matrix(type.scalar, type.columns, type.rows, stride, row_major)
         if isinstance(type, Texture) and scanner.accept("<"):
-            type = type.with_format(scanner.word("an image format"))
+            if not re.fullmatch(_IMAGE_FORMAT, scanner.text):
+                scanner.expected("an image format")
+            type = type.with_format(scanner.advance())
             scanner.expect(">")
         return type
 
@@ -299,12 +315,16 @@ class Terms:
 
     def item(self) -> Foreign:
         scanner = self.scanner
+        pos = scanner.pos
         item = Foreign(scanner.word("the name of a foreign item"), [])
         scanner.expect("(")
         while not scanner.accept(")"):
             if item.operands:
                 scanner.expect(",")
             item.operands.append(self._item_operand())
+        for index, kind in enumerate(_LEADING_OPERANDS.get(item.name, ())):
+            if index >= len(item.operands) or not isinstance(item.operands[index], kind):
+                scanner.fail("ir-invalid", pos, f"operand {index + 1} of '{item.name}' must be {_OPERAND_KINDS[kind]}")
         return item
 
     def _item_operand(self) -> object:
