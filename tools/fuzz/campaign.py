@@ -57,7 +57,7 @@ class Breeder:
 
     def family(self, number: int, judge: Judge) -> Iterator[tuple[Trial, Verdict]]:
         chance = Random(f"{self._name} {self._seed} {number}")
-        parent = chance.choice(self._originals)
+        parent = min(chance.choices(self._originals, k=2), key=lambda each: len(each.data))  # Small ones are quick.
         for _ in range(_FAMILY_SIZE):
             data = parent.data
             for _ in range(chance.choice([1, 1, 1, 1, 2, 3])):
