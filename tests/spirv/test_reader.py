@@ -193,3 +193,16 @@ def test_an_earlier_vulkan_gets_its_own_version_or_a_refusal(spirv_val):
     body = "%elected = OpGroupNonUniformElect %bool %c3\nOpReturnValue %x"
     with pytest.raises(shadeloom.UnsupportedError, match=r"SPIR-V 1\.0 does not have GroupNonUniform"):
         shadeloom.compile(module(body, head="OpCapability GroupNonUniform"), env="vulkan1.0")
+
+
+def test_ids_may_be_far_apart():
+    code = module("%sum = OpIAdd %int %x %c7\nOpReturnValue %sum")
+    sparse = spirv.parse(code)
+
+    def moved(id):
+        return spirv.Id(id if id % 2 else id * 1_000_000)
+
+    for inst in sparse:
+        inst.type_id, inst.result_id = (id and moved(id) for id in (inst.type_id, inst.result_id))
+        inst.operands = [moved(each) if isinstance(each, spirv.Id) else each for each in inst.operands]
+    assert shadeloom.compile(bytes(sparse)).code == shadeloom.compile(code).code

@@ -110,7 +110,7 @@ def unlink(blocks: list[Block]) -> None:
         block.continue_target = None
 
 
-def _is_terminator(opcode: i64) -> bool:
+def is_terminator(opcode: i64) -> bool:
     if opcode <= opcodes.UNREACHABLE:
         return opcode >= opcodes.BRANCH  # and between them switch, kill and the returns
     return opcode in (
@@ -136,7 +136,7 @@ def _divide(context: Context, start: i64, stop: i64) -> dict[int, Block]:
             context.fail("each block starts with OpLabel, and ends with one branch or other terminator")
         if block is None:
             block = blocks[inst.result_id] = Block(inst)
-        elif _is_terminator(opcode):
+        elif is_terminator(opcode):
             block.end = inst
             block = None
         elif block.header is not None:
