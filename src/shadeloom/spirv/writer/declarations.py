@@ -29,6 +29,7 @@ class Declarations(Types):
         self.workgroup_size = 0  # the id of the constant that is that built-in, once there is one
         self.heaps: dict[int, int] = {}  # the variable for each built-in that is a descriptor heap
         self.heap_arrays: dict[int, int] = {}  # the type that a heap has for each type of descriptor
+        self.negatives: dict[int, int] = {}  # by its id, the bits of each negative int
         self._ints: dict[Number, int] = {}
         self._floats: dict[Number, int] = {}
         self._constants: dict[tuple[int, ...], int] = {}
@@ -59,8 +60,11 @@ class Declarations(Types):
         found = table.get(number)
         if found is not None:
             return found
-        id = self._new_value(opcodes.CONSTANT, type, number_words(type, number))
+        words = number_words(type, number)
+        id = self._new_value(opcodes.CONSTANT, type, words)
         table[number] = id
+        if type is I32 and number < 0:
+            self.negatives[id] = words[0]
         return id
 
     def splat_id(self, type: Type, number: Number) -> int:

@@ -15,7 +15,7 @@ from shadeloom.spirv.writer.built_ins import declare_built_in
 from shadeloom.spirv.writer.code import Code
 from shadeloom.spirv.writer.descriptors import is_nonuniform, mark_nonuniform, require_indexing
 from shadeloom.spirv.writer.spellings import Spelling
-from shadeloom.types.constants import Constant, uint_constant
+from shadeloom.types.constants import Constant
 from shadeloom.types.core import (
     HAS_OPAQUE,
     HAS_STRUCT,
@@ -68,10 +68,6 @@ def write_access(code: Code, inst: Inst) -> int:
     args = inst.args
     base = args[0].type
     assert isinstance(base, Pointer)
-    for position in range(1, len(args)):
-        index = args[position]
-        if isinstance(index, Constant) and index.integer < 0:  # invalid even where it never runs, unless unsigned
-            args[position] = uint_constant(index.integer & 0xFFFFFFFF)
     if base.space is Space.INPUT or base.space is Space.OUTPUT:
         _use_members_on_path(code, base.pointee, args)
     elif base.space is not Space.FUNCTION:
@@ -79,10 +75,21 @@ def write_access(code: Code, inst: Inst) -> int:
         if isinstance(root, Variable) and root.decorations.flags & IN_HEAP:
             from shadeloom.spirv.extended.heaps import write_heap_access
 
-            return write_heap_access(code, inst, root)
+            return _without_negatives(code, write_heap_access(code, inst, root), len(args) - 2)
         _note_descriptor(code, inst, base)
     code.binary.check_limit(len(args) - 1, _MAX_INDICES, "indices in an access")
-    return code.apply(opcodes.ACCESS_CHAIN, inst.type, args)
+    return _without_negatives(code, code.apply(opcodes.ACCESS_CHAIN, inst.type, args), len(args) - 1)
+
+
+def _without_negatives(code: Code, access: int, index_count: int) -> int:
+    """Of the access just written. A negative constant is invalid there even if it never runs, but not its bits."""
+    negatives = code.declarations.negatives
+    if negatives:
+        words = code.words
+        for place in range(len(words) - index_count, len(words)):
+            if words[place] in negatives:
+                words[place] = code.uint_id(negatives[words[place]])
+    return access
 
 
 def _note_descriptor(code: Code, inst: Inst, base: Pointer) -> None:
