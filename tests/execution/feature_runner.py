@@ -1,15 +1,14 @@
 """Programs that use features, and how they run on lavapipe. `features/README.md` gives what they add to the format."""
 
-import atexit
 from contextlib import closing
 from dataclasses import replace
-from functools import cache
 
 from tests.execution import vulkan_runner
 from tests.execution.programs import BUFFER_WORDS, Program
 from tests.support import spirv_interface
 from tools.child import Child
 from tools.oracles import lavapipe, spirv_val
+from tools.oracles.driver import Driver
 from tools.oracles.feature_jobs import AddressedBuffer, Scene, Trace
 from tools.oracles.jobs import Buffer, Slot
 
@@ -17,6 +16,9 @@ from tools.oracles.jobs import Buffer, Slot
 _STAND_INS = {"task": "tesc", "mesh": "vert", "rgen": "vert", "rmiss": "tesc", "rchit": "tese", "rahit": "geom"} | {
     "rcall": "frag"
 }
+
+# Lavapipe compiles the shaders that build a scene on first use, which takes minutes on a busy machine.
+_PATIENT = Driver("lavapipe", lavapipe.environment, seconds=300)
 
 
 class FeatureProgram(Program):
@@ -57,7 +59,7 @@ def run(program, modules):
 
 
 def run_with_scene(job):
-    return _run_in(_patient_child(), job)
+    return _run_in(_PATIENT.child, job)
 
 
 def _run_alone(job):
@@ -70,11 +72,3 @@ def _run_in(child, job):
     for code in job.stages.values():
         assert spirv_val.validate(code, "auto") is None
     return child.call("tools.oracles.vulkan.pipelines:run", job)
-
-
-@cache
-def _patient_child():
-    """Lavapipe compiles the shaders that build a scene on first use, which takes minutes on a busy machine."""
-    child = Child(lavapipe.environment(), seconds=300)
-    atexit.register(child.close)
-    return child

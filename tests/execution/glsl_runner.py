@@ -23,13 +23,11 @@ def run(program, outputs, target):
     """Return the buffers by name and the picture. `outputs` holds the `Output` of each stage."""
     if target == "vkglsl":
         return vulkan_runner.run(program, {stage: to_spirv(output.code, stage) for stage, output in outputs.items()})
-    options = {name: int(value) if value.isdigit() else value for name, value in program.draw.items()}
     job = GlProgram(
         stages={stage: _with_constants(output.code, program.constants) for stage, output in outputs.items()},
         buffers=dict(program.buffers),
         groups=program.groups,
-        size=(options.pop("width", 1), options.pop("height", 1)),
-        **options,
+        **program.draw_settings,
     )
     for name, value in program.uniforms.items():
         job.uniforms[name] = GlUniform(value.type.kind, value.type.rows, value.type.columns, value.data)

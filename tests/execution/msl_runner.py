@@ -16,13 +16,7 @@ from tools.oracles import metal
 
 
 def translate(program, stage, route=DIRECT):
-    """The constants that cannot be function constants are given to the compiler."""
-    source = program.sources[stage]
-    output = route.translate(source, stage, "msl")
-    if program.constants and any(warning.code == "constant-fixed" for warning in output.warnings):
-        constants = {number: value.components[0] for number, value in program.constants.items()}
-        output = route.translate(source, stage, "msl", constants=constants)
-    return output
+    return route.translate_fixing(program.sources[stage], stage, "msl", program.constant_values)
 
 
 def can_run(outputs):

@@ -8,8 +8,10 @@ import re
 import struct
 from dataclasses import dataclass
 
+import pytest
+
 from tests.execution import textures
-from tests.support import values
+from tests.support import casefile, values
 from tests.support.values import Type, Value
 
 DRAW_STAGES = ("vert", "tesc", "tese", "geom", "frag")
@@ -82,7 +84,7 @@ class Program:
         else:
             stages = {"comp": self._compute_shader()}
         self.sources = {stage: self._complete(text) for stage, text in stages.items()}
-        if not (self._checks or case.all("after") or case.get("pixels")):
+        if not self.checks_something:
             raise ValueError(f"{case.location}: the case checks nothing")
 
         self.buffers = {section.args[0]: _initial_words(section) for section in case.all("buffer")}
@@ -119,8 +121,19 @@ class Program:
         self.sources[stage] = "\n".join(lines)
 
     @property
-    def check_count(self):
-        return len(self._checks)
+    def checks_something(self):
+        return bool(self._checks or self._case.all("after") or self._case.get("pixels"))
+
+    @property
+    def constant_values(self):
+        """As `shadeloom.compile` takes them."""
+        return {number: value.components[0] for number, value in self.constants.items()}
+
+    @property
+    def draw_settings(self):
+        """The keywords of a job that draws."""
+        options = {name: int(value) if value.isdigit() else value for name, value in self.draw.items()}
+        return {"size": (options.pop("width", 1), options.pop("height", 1)), **options}
 
     def _text(self, name):
         section = self._case.get(name)
@@ -178,6 +191,19 @@ class Program:
                 if wanted.columns == 1 or kind in ("float", "double"):
                     types[Type(kind, wanted.rows, wanted.columns)] = None
         return types
+
+
+def assert_no_faults(case, faults):
+    if faults:
+        pytest.fail("\n".join([case.location, *faults]), pytrace=False)
+
+
+def assert_notices_a_wrong_expectation(run, folder):
+    """`run` gives the faults of a program."""
+    path = folder / "wrong.test"
+    path.write_text("[case wrong]\n1 + 1 => 3\n")
+    faults = run(Program(casefile.read(path)[0], hidden=True))
+    assert faults == ["1 + 1 is int(2); expected int(3)"], faults
 
 
 def _put_overload(value_type):

@@ -23,6 +23,13 @@ class Route:
             print(output.code)
         return output
 
+    def translate_fixing(self, source, stage, target, constants, **options):
+        """`constants` are given to the compiler only if it warns that the target cannot leave some to the host."""
+        output = self.translate(source, stage, target, **options)
+        if constants and any(warning.code == "constant-fixed" for warning in output.warnings):
+            return self.translate(source, stage, target, constants=constants, **options)
+        return output
+
 
 @cache
 def _through_spirv_opt(source, stage):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.execution import feature_runner, vulkan_runner
-from tests.execution.programs import Program
+from tests.execution.programs import Program, assert_no_faults
 from tests.execution.routes import Route
 from tests.support import casefile, spirv_interface
 
@@ -34,8 +34,7 @@ def test_case(case, operands, compiler, lavapipe):
         pytest.skip("glslang folds floats in double precision, and does not fold every built-in function")
     if compiler.is_reference and case.get("unconfirmed"):
         pytest.skip(case.section("unconfirmed").text.strip())
-    if faults := run(case, operands, compiler):
-        pytest.fail("\n".join([case.location, *faults]), pytrace=False)
+    assert_no_faults(case, run(case, operands, compiler))
 
 
 @casefile.parametrize(Path(__file__).parent / "cases")

@@ -1,6 +1,7 @@
 """Runs `cases/`, `faults/`, `features/` and `glsl/` through GLSL, GLSL ES and Vulkan's GLSL."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,8 @@ import pytest
 import shadeloom
 from tests.execution import fault_cases, feature_runner, glsl_runner
 from tests.execution.feature_runner import FeatureProgram
-from tests.execution.programs import Program
+from tests.execution.programs import Program, assert_no_faults, assert_notices_a_wrong_expectation
+from tests.execution.refusals import translate_the_rest
 from tests.execution.routes import DIRECT, FAULT_ROUTES, ROUTES
 from tests.support import casefile, values
 from tools.oracles import Refused
@@ -55,22 +57,10 @@ NOT_RUN = {
 
 
 def translate(program, stage, target, route):
-    """First leaves out each line that needs what the target lacks, and then each that needed one of those."""
-    has_dropped = False
+    """First leaves out each line that needs what the target lacks. Only GLSL has lines to tell those by."""
     first_route = DIRECT if route.through_spirv else route
-    while True:
-        try:
-            output = first_route.translate(program.sources[stage], stage, target)
-            break
-        except shadeloom.UnsupportedError as error:
-            assert all(re.search(LACKING[target], each.message) for each in error.diagnostics), error
-            lines = {each.line for each in error.diagnostics}
-        except shadeloom.CompileError as error:
-            assert has_dropped, error
-            lines = {error.diagnostics[0].line}
-        before, has_dropped = program.sources[stage], True
-        program.drop_lines(stage, lines)
-        assert program.sources[stage] != before
+    output, refusals = translate_the_rest(program, stage, partial(first_route.translate, target=target))
+    assert all(re.search(LACKING[target], each.message) for each in refusals), refusals
     return route.translate(program.sources[stage], stage, target) if route.through_spirv else output
 
 
@@ -92,8 +82,7 @@ def test_case(case, target, name, llvmpipe, lavapipe, shaderc, spirv_tools):
     # has chosen among an array of textures, it gets the constant indices into that array wrong.
     upsets_llvmpipe = case.get("frag") or case.name.startswith("arrays of textures")
     program = Program(case, hidden=route.hidden and (target == "vkglsl" or not upsets_llvmpipe))
-    if faults := run(program, target, route):
-        pytest.fail("\n".join([case.location, *faults]), pytrace=False)
+    assert_no_faults(case, run(program, target, route))
 
 
 @pytest.mark.parametrize("route", ["hidden", "spirv", "O"])
@@ -135,9 +124,7 @@ def test_fault(shader, target, route, llvmpipe, lavapipe, shaderc, spirv_tools):
 
 
 def test_a_wrong_expectation_is_noticed(tmp_path, llvmpipe):
-    path = tmp_path / "wrong.test"
-    path.write_text("[case wrong]\n1 + 1 => 3\n")
-    assert run(Program(casefile.read(path)[0], hidden=True), "essl:320") == ["1 + 1 is int(2); expected int(3)"]
+    assert_notices_a_wrong_expectation(partial(run, target="essl:320"), tmp_path)
 
 
 def test_llvmpipe_refuses_a_wrong_shader(llvmpipe):

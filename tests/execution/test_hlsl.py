@@ -7,7 +7,7 @@ import pytest
 import shadeloom
 from tests.execution import fault_cases, hlsl_runner
 from tests.execution.feature_runner import FeatureProgram
-from tests.execution.programs import Program
+from tests.execution.programs import Program, assert_no_faults, assert_notices_a_wrong_expectation
 from tests.execution.refusals import drop_refused_lines
 from tests.execution.routes import DIRECT, FAULT_ROUTES, ROUTES
 from tests.support import casefile
@@ -92,9 +92,7 @@ def test_case(case, route, dxc, lavapipe, spirv_tools):
     if case.id in NOT_RUN:
         assert_valid(program, route)
         pytest.skip(NOT_RUN[case.id])
-    assert program.check_count or case.all("after") or case.get("pixels")
-    if faults := run(program, route):
-        pytest.fail("\n".join([case.location, *faults]), pytrace=False)
+    assert_no_faults(case, run(program, route))
 
 
 @pytest.mark.parametrize("route", ["hidden", "O"])
@@ -114,7 +112,7 @@ def test_feature(case, route, dxc, lavapipe):
     if case.id in FEATURES_NOT_RUN:
         assert_valid(program, ROUTES[route])
         pytest.skip(FEATURES_NOT_RUN[case.id])
-    assert program.check_count or case.all("after")
+    assert program.checks_something
     assert run(program, ROUTES[route]) == []
 
 
@@ -127,6 +125,4 @@ def test_fault(shader, target, route, dxc, lavapipe, spirv_tools):
 
 
 def test_a_wrong_expectation_is_noticed(tmp_path, dxc, lavapipe):
-    path = tmp_path / "wrong.test"
-    path.write_text("[case wrong]\n1 + 1 => 3\n")
-    assert run(Program(casefile.read(path)[0], hidden=True)) == ["1 + 1 is int(2); expected int(3)"]
+    assert_notices_a_wrong_expectation(run, tmp_path)

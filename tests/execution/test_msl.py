@@ -6,7 +6,7 @@ import pytest
 
 import shadeloom
 from tests.execution import fault_cases, msl_runner
-from tests.execution.programs import Program
+from tests.execution.programs import Program, assert_no_faults, assert_notices_a_wrong_expectation
 from tests.execution.refusals import drop_refused_lines
 from tests.execution.routes import FAULT_ROUTES, ROUTES
 from tests.support import casefile
@@ -45,12 +45,11 @@ def test_case(case, route, metal, spirv_tools):
         return
     reasons = {refusal.message for refusal in drop_refused_lines(program, "msl")}
     assert reasons - {NO_DOUBLES} == set(PARTLY_REFUSED.get(case.id, []))
-    assert program.check_count or case.all("after") or case.get("pixels")
     outputs = {stage: msl_runner.translate(program, stage, route) for stage in program.sources}
     if not msl_runner.can_run(outputs):
         assert not any(metal.validate([output.code for output in outputs.values()]))
-    elif faults := program.faults(msl_runner.run(program, outputs["comp"]), None):
-        pytest.fail("\n".join([case.location, *faults]), pytrace=False)
+    else:
+        assert_no_faults(case, program.faults(msl_runner.run(program, outputs["comp"]), None))
 
 
 @pytest.mark.parametrize("route", FAULT_ROUTES.values(), ids=FAULT_ROUTES)
@@ -63,8 +62,7 @@ def test_fault(shader, route, metal, spirv_tools):
 
 
 def test_a_wrong_expectation_is_noticed(tmp_path, metal):
-    path = tmp_path / "wrong.test"
-    path.write_text("[case wrong]\n1 + 1 => 3\n")
-    program = Program(casefile.read(path)[0], hidden=True)
-    buffers = msl_runner.run(program, msl_runner.translate(program, "comp"))
-    assert program.faults(buffers, None) == ["1 + 1 is int(2); expected int(3)"]
+    def run(program):
+        return program.faults(msl_runner.run(program, msl_runner.translate(program, "comp")), None)
+
+    assert_notices_a_wrong_expectation(run, tmp_path)

@@ -7,7 +7,7 @@ import pytest
 import shadeloom
 from tests.execution import fault_cases, numpy_runner
 from tests.execution.feature_runner import FeatureProgram
-from tests.execution.programs import Program
+from tests.execution.programs import Program, assert_no_faults
 from tests.support import casefile, values
 
 HERE = Path(__file__).parent
@@ -26,8 +26,8 @@ def check(case, load, kind=Program, **keywords):
     if case.path.stem in REFUSED or case.name in REFUSED:
         with pytest.raises(shadeloom.UnsupportedError, match="the executor cannot run"):
             numpy_runner.run(program, shaders, **keywords)
-    elif faults := program.faults(*numpy_runner.run(program, shaders, **keywords)):
-        pytest.fail("\n".join([case.location, *faults]), pytrace=False)
+    else:
+        assert_no_faults(case, program.faults(*numpy_runner.run(program, shaders, **keywords)))
 
 
 @pytest.mark.parametrize("keywords", [{}, {"optimize": True}], ids=["plain", "optimized"])

@@ -7,7 +7,7 @@ import pytest
 
 import shadeloom
 from tests.execution import fault_cases, wgsl_runner
-from tests.execution.programs import Program
+from tests.execution.programs import Program, assert_no_faults, assert_notices_a_wrong_expectation
 from tests.execution.refusals import drop_refused_lines
 from tests.execution.routes import DIRECT, FAULT_ROUTES, ROUTES
 from tests.support import casefile
@@ -45,7 +45,7 @@ WARNED = {"control_flow: precise keeps each rounding": "precise-dropped"}
 
 
 def run(program, route=DIRECT):
-    options = {"route": route, "constants": wgsl_runner.constants_of(program)}
+    options = {"route": route, "constants": program.constant_values}
     outputs = {stage: wgsl_runner.translate(source, stage, **options) for stage, source in program.sources.items()}
     return program.faults(*wgsl_runner.run(program, outputs))
 
@@ -65,9 +65,7 @@ def test_case(case, route, tint, naga, spirv_tools):
     refusals = drop_refused_lines(program, "wgsl")
     codes = {each.code.removeprefix("webgpu-lacks-") for each in refusals if not re.search(DOUBLES, each.message)}
     assert codes == set(PARTLY_REFUSED.get(case.id, "").split())
-    assert program.check_count or case.all("after") or case.get("pixels")
-    if faults := run(program, route):
-        pytest.fail("\n".join([case.location, *faults]), pytrace=False)
+    assert_no_faults(case, run(program, route))
 
 
 @pytest.mark.parametrize("route", FAULT_ROUTES.values(), ids=FAULT_ROUTES)
@@ -100,6 +98,4 @@ def test_a_barrier_that_only_some_may_reach_is_refused(body):
 
 
 def test_a_wrong_expectation_is_noticed(tmp_path, tint, naga):
-    path = tmp_path / "wrong.test"
-    path.write_text("[case wrong]\n1 + 1 => 3\n")
-    assert run(Program(casefile.read(path)[0], hidden=True)) == ["1 + 1 is int(2); expected int(3)"]
+    assert_notices_a_wrong_expectation(run, tmp_path)

@@ -36,9 +36,7 @@ def make_job(program, modules):
     constants = {number: value.data for number, value in program.constants.items()}
     if "comp" in modules:
         return Dispatch(stages=modules, constants=constants, groups=program.groups)
-    options = {name: int(value) if value.isdigit() else value for name, value in program.draw.items()}
-    size = (options.pop("width", 1), options.pop("height", 1))
-    return Draw(stages=modules, constants=constants, size=size, **options)
+    return Draw(stages=modules, constants=constants, **program.draw_settings)
 
 
 def letters_and_digits(name):

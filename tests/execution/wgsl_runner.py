@@ -8,13 +8,8 @@ from tools.webgpu_host import Host
 
 
 def translate(source, stage, route=DIRECT, *, constants=None):
-    """WGSL that Tint accepts. Y is negated, so that a picture is as it would be under Vulkan.
-
-    `constants` are given to the compiler only if it warns that some cannot be overrides.
-    """
-    output = route.translate(source, stage, "wgsl", flip_y=stage == "vert")
-    if any(warning.code == "constant-fixed" for warning in output.warnings):
-        output = route.translate(source, stage, "wgsl", flip_y=stage == "vert", constants=constants)
+    """WGSL that Tint accepts. Y is negated, so that a picture is as it would be under Vulkan."""
+    output = route.translate_fixing(source, stage, "wgsl", constants, flip_y=stage == "vert")
     if complaint := tint.check(output.code, pipeline=stage == "comp" and "override" in output.code):
         raise Refused(f"Tint: {complaint}")
     return output
@@ -28,7 +23,7 @@ def run(program, outputs):
     for stage, output in outputs.items():
         host.add_stage(stage, output)
     driver = naga if all(naga.has_features_of(output.code) for output in outputs.values()) else tint
-    result = driver.run(host.job, constants_of(program))
+    result = driver.run(host.job, program.constant_values)
     return program.buffers | {name: result.buffers[slot] for name, slot in host.block_slots.items()}, result.pixels
 
 
@@ -38,10 +33,6 @@ def compute(output, data):
     host = Host(Dispatch(stages={}), {block.source_name: data})
     host.add_stage("comp", output)
     return naga.run(host.job).buffers[host.block_slots[block.source_name]]
-
-
-def constants_of(program):
-    return {number: value.components[0] for number, value in program.constants.items()}
 
 
 def columns_of(uniforms):

@@ -4,7 +4,6 @@ Only a compile to DXIL applies Direct3D's rules. A compile to SPIR-V gives somet
 holds an LLVM of its own and can crash, so it is called in a child process that no driver shares.
 """
 
-import atexit
 import ctypes
 import os
 import platform
@@ -15,8 +14,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from tools.child import ROOT, Child, ChildDied
+from tools.child import ROOT
 from tools.oracles import Missing, Refused
+from tools.oracles.driver import Driver
 
 EDITIONS = ("2018", "2021")
 
@@ -41,9 +41,11 @@ _COMPILE = 5
 _GET_STATUS, _GET_RESULT, _GET_ERRORS = 5, 6, 7
 _BLOB_POINTER, _BLOB_SIZE = 5, 6
 
+_DRIVER = Driver("DXC")
+
 
 def probe() -> None:
-    _child().call("tools.oracles.dxc:_load")
+    _DRIVER.child.call("tools.oracles.dxc:_load")
 
 
 def validate(text: str, stage: str, model: str = "6.0", entry: str = "main") -> str | None:
@@ -68,18 +70,8 @@ def compile(text: str, stage: str, model: str, flags: Sequence[str], entry: str 
     model = max(model, "6.0")
     profile = f"{PROFILES[stage]}_{model.replace('.', '_')}"
     arguments = ["-no-warnings", *flags, *(["-enable-16bit-types"] if model >= "6.2" else [])]
-    try:
-        code: bytes = _child().call("tools.oracles.dxc:_compile", text, entry, profile, arguments)
-    except ChildDied as death:
-        raise Refused(f"DXC died: {death}") from None
+    code: bytes = _DRIVER.run("tools.oracles.dxc:_compile", text, entry, profile, arguments)
     return code
-
-
-@cache
-def _child() -> Child:
-    child = Child()
-    atexit.register(child.close)
-    return child
 
 
 def _load() -> None:

@@ -3,19 +3,17 @@
 The driver checks nothing and crashes on bad input, so modules are validated first and run in a child process.
 """
 
-import atexit
 import os
 import tempfile
-from functools import cache
 
-from tools.child import Child, ChildDied
 from tools.oracles import Missing, Refused, prefix_of, spirv_val
+from tools.oracles.driver import Driver
 from tools.oracles.jobs import Buffer, Dispatch, Job, Result, Slot
 
 
 def probe() -> None:
     spirv_val.probe()
-    _child().call("tools.oracles.lavapipe:_open_device")
+    _DRIVER.child.call("tools.oracles.lavapipe:_open_device")
 
 
 def run(job: Job) -> Result:
@@ -23,10 +21,7 @@ def run(job: Job) -> Result:
     for stage, code in job.stages.items():
         if complaint := spirv_val.validate(code, "auto", scalar=True):
             raise Refused(f"{stage}: {complaint}")
-    try:
-        result: Result = _child().call("tools.oracles.vulkan.pipelines:run", job)
-    except ChildDied as death:
-        raise Refused(f"lavapipe died: {death}") from None
+    result: Result = _DRIVER.run("tools.oracles.vulkan.pipelines:run", job)
     return result
 
 
@@ -47,11 +42,7 @@ def environment() -> dict[str, str]:
     return variables
 
 
-@cache
-def _child() -> Child:
-    child = Child(environment())
-    atexit.register(child.close)
-    return child
+_DRIVER = Driver("lavapipe", environment)
 
 
 def _open_device() -> None:

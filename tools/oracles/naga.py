@@ -3,16 +3,16 @@
 It accepts much that Tint refuses, and refuses some of what Tint accepts, so a shader must pass both.
 """
 
-import atexit
-from functools import cache
-
-from tools.child import Child, ChildDied
-from tools.oracles import Missing, Refused, lavapipe
+from tools.child import ChildDied
+from tools.oracles import Missing, lavapipe
+from tools.oracles.driver import Driver
 from tools.oracles.jobs import Job, Result
+
+_DRIVER = Driver("wgpu", lavapipe.environment)
 
 
 def probe() -> None:
-    _child().call("tools.oracles.naga:_open_device")
+    _DRIVER.child.call("tools.oracles.naga:_open_device")
 
 
 def has_features_of(code: str) -> bool:
@@ -23,7 +23,7 @@ def has_features_of(code: str) -> bool:
 def check(code: str) -> str | None:
     """Return naga's complaint about a shader, or None if it is valid."""
     try:
-        complaint: str | None = _child().call("tools.oracles.webgpu.device:check", code)
+        complaint: str | None = _DRIVER.child.call("tools.oracles.webgpu.device:check", code)
     except ChildDied as death:
         return f"wgpu died: {death}"
     return complaint
@@ -34,18 +34,8 @@ def run(job: Job, overrides: dict[int, float] | None = None) -> Result:
 
     WebGPU's Y points the other way from Vulkan's, so a draw gives what the job describes if the vertex stage negates Y.
     """
-    try:
-        result: Result = _child().call("tools.oracles.webgpu.pipelines:run", job, overrides or {})
-    except ChildDied as death:
-        raise Refused(f"wgpu died: {death}") from None
+    result: Result = _DRIVER.run("tools.oracles.webgpu.pipelines:run", job, overrides or {})
     return result
-
-
-@cache
-def _child() -> Child:
-    child = Child(lavapipe.environment())
-    atexit.register(child.close)
-    return child
 
 
 def _open_device() -> None:

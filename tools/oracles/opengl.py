@@ -5,7 +5,8 @@ moderngl makes the context, programs and textures. It has no fixed-function stat
 
 import ctypes
 from array import array
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any
 
@@ -31,14 +32,21 @@ def open_context() -> tuple[Any, ctypes.CDLL]:
     return moderngl.create_context(standalone=True, require=300, **settings), ctypes.CDLL("libGL.so.1")
 
 
-def draw(job: GlDraw) -> list[float]:
-    context, gl = open_context()
+@contextmanager
+def releasing() -> Iterator[Callable[[Any], Any]]:
+    """Gives a function that returns the moderngl object that it is passed, and has that released at the end."""
     with ExitStack() as cleanup:
 
         def owned(thing: Any) -> Any:
             cleanup.callback(thing.release)
             return thing
 
+        yield owned
+
+
+def draw(job: GlDraw) -> list[float]:
+    context, gl = open_context()
+    with releasing() as owned:
         try:
             program = owned(context.program(job.vertex, job.fragment))
         except moderngl.Error as error:

@@ -2,14 +2,13 @@
 
 import random
 from array import array
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any
 
 import moderngl
 
 from tools.oracles import Refused
-from tools.oracles.opengl import open_context
+from tools.oracles.opengl import open_context, releasing
 
 PICTURE_SIZE = 8
 VERTEX_COUNT = 16
@@ -38,12 +37,7 @@ class StageRun:
 def run(job: StageRun) -> list[float]:
     """The outputs of each vertex in turn, or the pixels of each render target in turn."""
     context, _ = open_context()
-    with ExitStack() as cleanup:
-
-        def owned(thing: Any) -> Any:
-            cleanup.callback(thing.release)
-            return thing
-
+    with releasing() as owned:
         try:
             program = owned(context.program(job.vertex, job.fragment, varyings=job.outputs))
         except moderngl.Error as error:

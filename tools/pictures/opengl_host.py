@@ -3,13 +3,12 @@
 import ctypes
 import struct
 from array import array
-from contextlib import ExitStack
 from typing import Any
 
 import moderngl
 
 from tools.oracles import Refused
-from tools.oracles.opengl import open_context
+from tools.oracles.opengl import open_context, releasing
 from tools.pictures import props
 from tools.pictures.mesa import TYPES
 from tools.pictures.scene import SIDE, TEXTURE_SIDE
@@ -46,12 +45,7 @@ def link_error(stages: dict[str, str]) -> str:
 def draw(vertex: str, fragment: str, initialised: list[str], seed: int) -> list[float]:
     """The first colour, bottom row first. The `initialised` uniforms are left as the source has them."""
     context, gl = open_context()
-    with ExitStack() as cleanup:
-
-        def owned(thing: Any) -> Any:
-            cleanup.callback(thing.release)
-            return thing
-
+    with releasing() as owned:
         try:
             program = owned(context.program(vertex, fragment))
         except (moderngl.Error, KeyError) as error:
