@@ -23,11 +23,11 @@ def probe() -> None:
     _library()
 
 
-def validate(code: bytes, env: str, *, scalar: bool = False) -> str | None:
+def validate(code: bytes, env: str, *, scalar: bool = False, offsets: bool = False) -> str | None:
     """Return the validator's complaint about a module, or None if it is valid.
 
     `env` is one of shadeloom's; "auto" stands for the first Vulkan that takes the module's version of SPIR-V.
-    `scalar` allows the layouts of GL_EXT_scalar_block_layout.
+    `scalar` allows the layouts of GL_EXT_scalar_block_layout, and `offsets` those of GL_EXT_texture_offset_non_const.
     """
     if len(code) < _HEADER_BYTES or len(code) % 4:
         return f"{len(code)} bytes are not a header followed by whole words"
@@ -36,7 +36,8 @@ def validate(code: bytes, env: str, *, scalar: bool = False) -> str | None:
     library = _library()
     binary = _Binary(code, len(code) // 4)
     diagnostic = POINTER(_Diagnostic)()
-    status = library.spvValidateWithOptions(_context(env), _options(scalar), byref(binary), byref(diagnostic))
+    options = _options(scalar, offsets)
+    status = library.spvValidateWithOptions(_context(env), options, byref(binary), byref(diagnostic))
     message = diagnostic.contents.message.decode(errors="replace").strip() if diagnostic else f"status {status}"
     library.spvDiagnosticDestroy(diagnostic)
     return message if status else None
@@ -60,9 +61,10 @@ def _context(env: str) -> c_void_p:
 
 
 @cache
-def _options(scalar: bool) -> c_void_p:
+def _options(scalar: bool, offsets: bool) -> c_void_p:
     library = _library()
     options = c_void_p(library.spvValidatorOptionsCreate())
     library.spvValidatorOptionsSetScalarBlockLayout(options, c_bool(scalar))
     library.spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, c_bool(scalar))
+    library.spvValidatorOptionsSetAllowOffsetTextureOperand(options, c_bool(offsets))
     return options

@@ -66,6 +66,8 @@ def _lookup(b: Builder, overload: Overload, args: list[Value], stage: Stage) -> 
     if op is ops.SAMPLE and stage is not Stage.FRAG and "lod" not in given and "dPdx" not in given:
         _use_base_level(texture, given)
 
+    if op is ops.FETCH and "offset" in given and not is_constant(given["offset"]):
+        coordinate = _moved(b, coordinate, given.pop("offset"))
     operands = [args[0], coordinate]
     bits = ops.PROJECTIVE if projective else 0
     for role, bit in _OPERANDS:
@@ -85,6 +87,17 @@ def _lookup(b: Builder, overload: Overload, args: list[Value], stage: Stage) -> 
         passed = b.emit(op, F32, operands, (bits,))
         return b.emit(ops.CONSTRUCT, overload.result, [passed, passed, passed, constant(F32, 1)])
     return b.emit(op, overload.result, operands, (bits,))
+
+
+def _moved(b: Builder, coordinate: Value, offset: Value) -> Value:
+    """Few devices take an offset that is not constant, and a fetch can do without. A layer does not move."""
+    flags = b.flags
+    b.flags &= ~RELAXED
+    if offset.type is not coordinate.type:
+        offset = b.emit(ops.CONSTRUCT, coordinate.type, [offset, int_constant(0)])
+    coordinate = b.binary(ops.ADD, coordinate, offset)
+    b.flags = flags
+    return coordinate
 
 
 def _sparse_result(texel: Type) -> Struct:

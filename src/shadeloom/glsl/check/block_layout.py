@@ -8,7 +8,7 @@ from shadeloom.glsl.features import gate
 from shadeloom.glsl.qualifiers import Qualifiers, Storage
 from shadeloom.glsl.symbols import BlockLayout, MemberLayout, VariableSymbol
 from shadeloom.glsl.unit import Unit
-from shadeloom.types.core import Array, Field, Struct, Type, arrayed_like, without_arrays
+from shadeloom.types.core import HAS_LONG_VECTOR, Array, Field, Struct, Type, arrayed_like, without_arrays
 from shadeloom.types.decorations import UNSET
 from shadeloom.types.layouts import Rule, round_up
 
@@ -75,6 +75,10 @@ def laid_out(unit: Unit, symbol: VariableSymbol, layout: BlockLayout) -> Type:
         offset = round_up(end, max(inner.alignment, member.align))
         end = offset + inner.size
         fields.append(Field(field.name, inner.type, offset, field.decorations))
+        if inner.type.contents & HAS_LONG_VECTOR and layout.rule is not Rule.SCALAR:
+            from shadeloom.glsl.extended.long_vectors import check_placement
+
+            check_placement(unit, member.pos, inner.type, offset)
         spans.append((offset, index, end if inner.size else _LARGEST_BLOCK))
         if end > _LARGEST_BLOCK or (isinstance(inner.type, Array) and inner.type.stride > _LARGEST_BLOCK):
             unit.error("limit", member.pos, f"'{block.name}' is larger than the limit of 4 GiB for a block")

@@ -13,7 +13,18 @@ from shadeloom.glsl.check.writing import check_writable
 from shadeloom.glsl.features import gate
 from shadeloom.glsl.precision import HIGHP, NO_PRECISION
 from shadeloom.glsl.qualifiers import Storage
-from shadeloom.glsl.tree import Binary, BuiltinCall, Expr, Invalid, Literal, Selection, Swizzle, variable_of
+from shadeloom.glsl.tree import (
+    Binary,
+    BuiltinCall,
+    Expr,
+    Invalid,
+    Literal,
+    Selection,
+    Swizzle,
+    Unary,
+    root_of,
+    variable_of,
+)
 from shadeloom.glsl.unit import Unit
 from shadeloom.ir import ops
 from shadeloom.ir.module import Stage, default_of
@@ -104,7 +115,10 @@ def _check_image(unit: Unit, overload: Overload, image: Expr) -> None:
         unit.error("write-only", image.pos, f"'{overload.name}' reads this image, which is 'writeonly'")
     if overload.memory_access & WRITES and flags & READONLY:
         unit.error("read-only", image.pos, f"'{overload.name}' writes this image, which is 'readonly'")
-    symbol = variable_of(image)
+    root = root_of(image)
+    while isinstance(root, Unary):  # `nonuniformEXT`
+        root = root_of(root.first)
+    symbol = variable_of(root)
     if overload.directions[0] == REFERENCE and symbol is not None and not symbol.format.startswith(("r32", "r64")):
         unit.error("layout", image.pos, f"'{overload.name}' needs an image with the format r32i, r32ui or r32f")
 

@@ -33,11 +33,16 @@ def check_locations(unit: Unit) -> None:
     outputs: dict[int, _Claim] = {}
     uniforms: list[tuple[int, int, int, int]] = []
     counters: list[tuple[int, int, int, int]] = []
+    conventional: list[VariableSymbol] = []
     for symbol in unit.globals:
         decorations = symbol.decorations
-        if decorations is None or symbol.is_builtin:
+        if decorations is None:
             continue
-        if symbol.storage is Storage.IN:
+        if symbol.is_builtin:
+            is_color = symbol.storage is Storage.OUT and unit.stage is Stage.FRAG  # which `whole_unit` checks
+            if decorations.location != UNSET and symbol.is_used and not is_color:
+                conventional.append(symbol)
+        elif symbol.storage is Storage.IN:
             if unit.stage is not Stage.VERT or unit.language.es or unit.language.makes_vulkan:  # else they may alias
                 _claim_variable(unit, inputs, symbol)
         elif symbol.storage is Storage.OUT:
@@ -49,10 +54,36 @@ def check_locations(unit: Unit) -> None:
             counters.append((decorations.binding, decorations.offset, symbol.pos, end))
         elif decorations.location != UNSET and symbol.storage is Storage.UNIFORM:
             uniforms.append((0, decorations.location, symbol.pos, decorations.location + _leaves(symbol.type, {})))
+    for symbol in conventional:
+        _place_builtin(unit, inputs if symbol.storage is Storage.IN else outputs, symbol)
     _check_ranges(unit, uniforms, "uniform location")
     _check_ranges(unit, counters, "atomic counter offset")
     if unit.stage is Stage.FRAG and unit.language.es:
         _check_all_located(unit)
+
+
+def _place_builtin(unit: Unit, claims: dict[int, _Claim], symbol: VariableSymbol) -> None:
+    """A built-in that SPIR-V lacks has a location by convention. It gives way to a variable that states that one."""
+    place, type = symbol.decorated(), _of_one_vertex(symbol)
+    wanted = place.location
+    while place.location < LOCATION_COUNT and _is_claimed(claims, place.location, type.locations):
+        place.location += 1
+    if place.location != wanted:
+        message = f"location {wanted} is taken, so '{symbol.name}' gets location {place.location}"
+        unit.report.warning("location", symbol.pos, message)
+    _claim(unit, claims, type, place, symbol.flags, symbol.pos)
+
+
+def _is_claimed(claims: dict[int, _Claim], first: int, count: int) -> bool:
+    for location in range(first, first + min(count, LOCATION_COUNT)):
+        if location in claims:
+            return True
+    return False
+
+
+def _of_one_vertex(symbol: VariableSymbol) -> Type:
+    type = symbol.type
+    return type.element if symbol.is_per_vertex and isinstance(type, Array) else type
 
 
 def _leaves(type: Type, known: dict[Type, int]) -> int:
@@ -75,9 +106,7 @@ def _check_ranges(unit: Unit, ranges: list[tuple[int, int, int, int]], what: str
 
 
 def _claim_variable(unit: Unit, claims: dict[int, _Claim], symbol: VariableSymbol) -> None:
-    type = symbol.type
-    if symbol.is_per_vertex and isinstance(type, Array):
-        type = type.element
+    type = _of_one_vertex(symbol)
     if symbol.decorated().location != UNSET:
         _claim(unit, claims, type, symbol.decorated(), symbol.flags, symbol.pos)
     elif isinstance(type, Struct) and type.is_block:

@@ -47,6 +47,7 @@ from shadeloom.types.core import (
     HAS_ENCODED_FLOAT,
     HAS_NARROW,
     HAS_NO_CONSTANTS,
+    HAS_OPAQUE,
     HAS_RAY_QUERY,
     HAS_SPECIALIZED_LENGTH,
     VOID,
@@ -101,6 +102,8 @@ def unary(unit: Unit, operator: Token, operand: Expr) -> Expr:
     operand = read(unit, operand)
     type = operand.type
     if type.contents & _SPECIAL:
+        if type.contents & HAS_ENCODED_FLOAT and operator.kind != tk.PLUS and not isinstance(operand, Literal):
+            return _bad_operand(unit, operator, operand)
         check_computable(unit, type, operator.pos, f"'{operator.text}' on")
         if type.kind is Kind.COOPERATIVE_MATRIX and operator.kind == tk.MINUS:
             return Unary(ops.COOPERATIVE_NEG, type, operator.pos, operand)
@@ -120,7 +123,7 @@ def unary(unit: Unit, operator: Token, operand: Expr) -> Expr:
 
 def increment(unit: Unit, operator: Token, target: Expr, is_postfix: bool) -> Expr:
     target = read(unit, target)
-    if not target.type.is_numeric:
+    if not target.type.is_numeric or target.type.contents & HAS_ENCODED_FLOAT:
         return _bad_operand(unit, operator, target)
     if not check_writable(unit, target):
         return Invalid(operator.pos)
@@ -311,6 +314,6 @@ def conditional(unit: Unit, operator: Token, test: Expr, if_true: Expr, if_false
 
 def sequence(unit: Unit, pos: int, items: list[Expr]) -> Expr:
     items[-1] = read(unit, items[-1])
-    if items[-1].type.contains_opaque:
+    if items[-1].type.contents & (HAS_OPAQUE | HAS_RAY_QUERY):
         return unit.invalid("operands", pos, f"cannot apply ',' to '{items[-1].type.name}'")
     return Sequence(pos, items)

@@ -68,16 +68,16 @@ def declare_uniform(unit: Unit, qualifiers: Qualifiers, symbol: VariableSymbol) 
     forbid(unit, qualifiers, ("binding", "set"), "blocks, textures, samplers, images and atomic counters")
     if element.contents & HAS_COUNTER:
         unit.error("type-mismatch", symbol.pos, "a struct cannot hold an atomic counter")
-    elif not unit.language.opengl and not _is_all_opaque(element, set()):
+    elif not unit.language.opengl and not is_all_opaque(element, set()):
         unit.language.require(_LOOSE_UNIFORMS, symbol.pos, "a uniform outside a block")
 
 
-def _is_all_opaque(type: Type, seen: set[Type]) -> bool:
+def is_all_opaque(type: Type, seen: set[Type]) -> bool:
     element = without_arrays(type)
     if not isinstance(element, Struct) or element in seen:
         return element.contains_opaque
     seen.add(element)
-    return all(_is_all_opaque(field.type, seen) for field in element.fields)
+    return all(is_all_opaque(field.type, seen) for field in element.fields)
 
 
 def _declare_image(unit: Unit, qualifiers: Qualifiers, symbol: VariableSymbol, image: Texture) -> None:

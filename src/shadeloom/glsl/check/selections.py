@@ -8,6 +8,7 @@ from shadeloom.diagnostics import suggest
 from shadeloom.glsl.check.builtin_variables import per_vertex_member
 from shadeloom.glsl.check.conversions import as_literal, check_computable, read, with_components
 from shadeloom.glsl.check.operators import ARRAY_VALUES
+from shadeloom.glsl.check.resources import is_all_opaque
 from shadeloom.glsl.features import Gate, gate
 from shadeloom.glsl.precision import HIGHP, MEDIUMP, NO_PRECISION
 from shadeloom.glsl.qualifiers import Storage
@@ -138,11 +139,10 @@ def _check_variable_index(unit: Unit, pos: int, base: Expr) -> None:
         return
     element = without_arrays(type)
     is_block = isinstance(element, Struct) and element.is_block
-    is_resource = element.contains_opaque or (is_block and owner.block is not None)
     if type.length == UNSIZED and owner.acts_sized:
         owner.extend(OUTER, owner.max_length)
     elif type.length == UNSIZED and not _is_runtime_sized(base):
-        if is_resource and isinstance(base, Name):
+        if isinstance(base, Name) and _is_descriptor(owner, element):
             if not owner.flags & IN_HEAP:
                 unit.language.require(_DESCRIPTOR_ARRAYS, pos, "indexing an unsized array of resources by a variable")
             owner.extend(OUTER, RUNTIME_SIZED)
@@ -152,6 +152,12 @@ def _check_variable_index(unit: Unit, pos: int, base: Expr) -> None:
     needed = _variable_index_gate(unit, owner, element, is_block)
     if needed is not None:
         unit.language.require(needed, pos, f"indexing '{owner.name or type.name}' by a variable")
+
+
+def _is_descriptor(owner: VariableSymbol, element: Type) -> bool:
+    if owner.storage is not Storage.UNIFORM and owner.storage is not Storage.BUFFER:
+        return False
+    return owner.block is not None or is_all_opaque(element, set())
 
 
 def _variable_index_gate(unit: Unit, owner: VariableSymbol, element: Type, is_block: bool) -> Gate | None:

@@ -93,14 +93,34 @@ def _make_readable(buffer: VariableSymbol) -> None:
             field.decorations.flags &= ~WRITEONLY
 
 
+def _check_colors(unit: Unit, single_name: str, array_name: str, is_second_source: bool) -> None:
+    """A source of blending is one of two built-ins, or else the shader's own outputs."""
+    single, array = _used_output(unit, single_name), _used_output(unit, array_name)
+    if single is not None and array is not None:  # of which only one can have been written
+        kept, moved = (array, single) if array.needs_address else (single, array)
+        moved.decorated().location = kept.type.locations
+    color = single or array
+    if color is None:
+        return
+    others: list[VariableSymbol] = []
+    for symbol in unit.globals:
+        is_own = symbol.storage is Storage.OUT and not symbol.is_builtin
+        if not is_own or (is_second_source and symbol.decorated().index != 1):
+            others.append(symbol)
+        elif symbol.is_used:
+            unit.error("interface", color.pos, f"a shader cannot use both {color.name} and '{symbol.name}'")
+    unit.globals = others
+
+
+def _used_output(unit: Unit, name: str) -> VariableSymbol | None:
+    symbol = unit.builtins.get((Space.OUTPUT, name))
+    return symbol if symbol is not None and symbol.is_used else None
+
+
 def _check_outputs(unit: Unit) -> None:
-    color = unit.builtins.get((Space.OUTPUT, "gl_FragColor")) or unit.builtins.get((Space.OUTPUT, "gl_FragData"))
-    if color is not None and color.is_used:
-        for symbol in list(unit.globals):
-            if symbol.storage is Storage.OUT and not symbol.is_builtin:
-                if symbol.is_used:
-                    unit.error("interface", color.pos, f"a shader cannot use both {color.name} and '{symbol.name}'")
-                unit.globals.remove(symbol)
+    if unit.stage is Stage.FRAG:
+        _check_colors(unit, "gl_FragColor", "gl_FragData", False)
+        _check_colors(unit, "gl_SecondaryFragColorEXT", "gl_SecondaryFragDataEXT", True)
     distances = [unit.builtins.get((Space.OUTPUT, name)) for name in ("ClipDistance", "CullDistance")]
     used = [symbol for symbol in distances if symbol is not None and symbol.is_used and not symbol.is_per_vertex]
     if sum([flat_length(symbol.type) for symbol in used]) > _MAX_CLIP_AND_CULL_DISTANCES:

@@ -17,6 +17,8 @@ from shadeloom.types.decorations import READONLY
 _RIVALS: Final = {
     "gl_FragColor": "gl_FragData",
     "gl_FragData": "gl_FragColor",
+    "gl_SecondaryFragColorEXT": "gl_SecondaryFragDataEXT",
+    "gl_SecondaryFragDataEXT": "gl_SecondaryFragColorEXT",
     "gl_ClipVertex": "ClipDistance",
     "gl_ClipDistance": "gl_ClipVertex",
 }

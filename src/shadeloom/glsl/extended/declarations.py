@@ -136,6 +136,10 @@ def _check_settings(unit: Unit, start: int) -> None:
         indices = unit.builtins.get((Space.OUTPUT, builtin))
         if indices is not None and indices.is_used and primitive is not None and primitive.name != wanted:
             unit.error("layout", indices.pos, f"'{indices.name}' needs `layout({wanted}) out;`")
+    for group in ("max_vertices", "max_primitives") if unit.stage is Stage.MESH else ():
+        limit = settings.get((Storage.OUT, group))
+        if limit is not None and limit.value == 0:
+            unit.error("out-of-range", limit.pos, f"in a mesh shader, '{group}' must be at least 1")
     coverage = settings.get((Storage.IN, "post_depth_coverage"))
     if coverage is not None and (Storage.IN, "early_fragment_tests") not in settings:
         if not unit.language.enabled("GL_ARB_post_depth_coverage"):

@@ -18,6 +18,7 @@ _TABLE: Final = Table(FUNCTIONS)
 _OVERLOADS: Final[dict[str, list[Overload]]] = {}
 _RECIPES: Final[dict[str, Recipe]] = {
     **RECIPES,
+    "in_floats": recipes.in_floats,
     "bits_in_words": recipes.bits_in_words,
     "reverse_in_words": recipes.reverse_in_words,
     "field_in_word": recipes.field_in_word,

@@ -9,7 +9,7 @@ from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Stage
 from shadeloom.types.constants import Constant, constant, int_constant
-from shadeloom.types.core import I32, I64, U8, U16, U32, U64, Kind, Space, Value, pointer, vector, with_scalar
+from shadeloom.types.core import F32, I32, I64, U8, U16, U32, U64, Kind, Space, Value, pointer, vector, with_scalar
 from shadeloom.types.foreign import Foreign
 from shadeloom.types.opaque import Texture
 
@@ -25,6 +25,11 @@ def _words(b: Builder, value: Value) -> tuple[Value, Value]:
     """The lower and the upper halves of 64-bit integers, as uints."""
     wide = b.convert(value, U64)
     return b.convert(wide, U32), b.convert(b.binary(ops.SHR, wide, _filled(wide, 32)), U32)
+
+
+def in_floats(b: Builder, overload: Overload, args: list[Value], stage: Stage) -> Value | None:
+    """The derivative of 16-bit floats. SPIR-V takes only that of 32-bit ones."""
+    return b.convert(b.unary(overload.main_op, b.convert(args[0], F32)), overload.result.scalar)
 
 
 def bits_in_words(b: Builder, overload: Overload, args: list[Value], stage: Stage) -> Value | None:

@@ -14,7 +14,8 @@ from shadeloom.spirv.tables import capabilities, decorations, enums, opcodes
 from shadeloom.spirv.writer.annotations import WHOLE
 from shadeloom.spirv.writer.code import Code
 from shadeloom.spirv.writer.declarations import Declarations
-from shadeloom.types.core import U32, Kind, Struct, pointer, without_arrays
+from shadeloom.types.core import U32, Kind, Struct, pointer, vector, without_arrays
+from shadeloom.types.opaque import Dim, Texture
 
 _SAMPLER_HEAP: Final = 5122
 _RESOURCE_HEAP: Final = 5123
@@ -56,8 +57,13 @@ def write_heap_access(code: Code, inst: Inst, heap: Variable) -> int:
 
 def write_heap_texel_pointer(code: Code, inst: Inst) -> int:
     type = _untyped_pointer(code.declarations, enums.STORAGE_CLASS_IMAGE)
-    image = code.declarations.type_id(pointee_of(inst.args[0]))
-    return code.compute_as(opcodes.UNTYPED_IMAGE_TEXEL_POINTER_EXT, type, [image, *map(code.id, inst.args)])
+    image = pointee_of(inst.args[0])
+    address, coordinate, sample = map(code.id, inst.args)
+    if isinstance(image, Texture) and image.dim is Dim.CUBE and image.arrayed:  # here it needs an unused component
+        longer = vector(inst.args[1].type.scalar, 4)
+        coordinate = code.compute(opcodes.VECTOR_SHUFFLE, longer, [coordinate, coordinate, 0, 1, 2, 2])
+    operands = [code.declarations.type_id(image), address, coordinate, sample]
+    return code.compute_as(opcodes.UNTYPED_IMAGE_TEXEL_POINTER_EXT, type, operands)
 
 
 def _untyped_pointer(declarations: Declarations, storage_class: int) -> int:

@@ -21,6 +21,7 @@ from shadeloom.ir.module import Inst, Module, Parameter, Variable
 from shadeloom.ir.pointers import chain_of
 from shadeloom.ir.walk import instructions
 from shadeloom.passes.rewrite import rewrite
+from shadeloom.spirv.extended.scopes import memory_scope
 from shadeloom.spirv.tables import capabilities, enums
 from shadeloom.spirv.writer.binary import Binary
 from shadeloom.types.constants import Constant, uint_constant
@@ -82,7 +83,7 @@ _PATCH_BARRIER: Final = (ops.SCOPE_WORKGROUP, ops.SCOPE_INVOCATION, 0)
 
 
 def add_memory_operands(binary: Binary, module: Module) -> None:
-    operands = _Operands(binary)
+    operands = _Operands(binary, module)
     for function in module.functions:
         rewrite(function, {ops.STORE_SWIZZLE: _store_components})
         for inst in instructions(function.body):
@@ -106,8 +107,9 @@ def _store_components(builder: Builder, inst: Inst) -> Value | None:
 
 @final
 class _Operands:
-    def __init__(self, binary: Binary) -> None:
+    def __init__(self, binary: Binary, module: Module) -> None:
         self._binary = binary
+        self._stages = [entry.stage for entry in module.entry_points]
         self._widest: dict[Type, int] = {}
 
     def add_to_access(self, inst: Inst) -> None:
@@ -159,6 +161,7 @@ class _Operands:
         if not flags & (COHERENT | VOLATILE):
             return mask | (_NON_PRIVATE if flags & NONPRIVATE else 0), []
         scope = next((scope for flag, scope in _SCOPES.items() if flags & flag), ops.SCOPE_QUEUE_FAMILY)
+        scope = memory_scope(self._binary, self._stages, scope)
         self._allow(scope)
         mask |= _NON_PRIVATE | (_MAKE_AVAILABLE if inst.op in _WRITING_OPS else _MAKE_VISIBLE)
         return mask, [uint_constant(scope)]

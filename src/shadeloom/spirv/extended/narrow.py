@@ -17,6 +17,7 @@ from typing import Final, final
 
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder, is_constant, pointee_of
+from shadeloom.ir.dependencies import Node, unseen_dependencies
 from shadeloom.ir.module import Inst, Module
 from shadeloom.ir.walk import instructions
 from shadeloom.passes.rewrite import rewrite
@@ -37,6 +38,7 @@ from shadeloom.types.core import (
     Kind,
     Reference,
     Space,
+    Specialized,
     Struct,
     Type,
     Value,
@@ -78,7 +80,7 @@ def allow_narrow_storage(binary: Binary, module: Module, references: list[Refere
     for space, type in stored:
         for scalar in scalars.of(type):
             capability = _STORAGE_CAPABILITIES.get((space, scalar.bit_size))
-            (computed if capability is None else kept).add(scalar)
+            (computed if capability is None or space is Space.SHADER_RECORD else kept).add(scalar)
             if space is Space.WORKGROUP and type.plain is not type:
                 capability = _SHARED_CAPABILITIES[scalar.bit_size]
             if capability is not None:
@@ -91,6 +93,9 @@ def allow_narrow_storage(binary: Binary, module: Module, references: list[Refere
     if binary.only_stored:
         for function in module.functions:
             rewrite(function, {ops.STORE: lambda builder, inst: _widen_constant(builder, inst, binary.only_stored)})
+            for inst in instructions(function.body) if module.is_optimized else []:
+                if inst.type.scalar in binary.only_stored:
+                    inst.name = ""  # even a name counts as a use
 
 
 @final
@@ -113,15 +118,23 @@ class _Scalars:
 
 def _computed_with(module: Module, scalars: _Scalars) -> set[Type]:
     values: list[Value] = [*module.spec_constants, *module.functions]
+    values += [variable.initializer for variable in module.variables if variable.initializer is not None]
     types: set[Type] = set()
     for function in module.functions:
         values += function.parameters
         for inst in instructions(function.body):
             if inst.op is ops.VAR:
                 types.add(pointee_of(inst))
+                values.append(inst)
             elif not _only_moves(inst):
                 values += [inst, *inst.args]
     types.update(value.type for value in values)
+    if module.spec_constants:  # what is worked out from them, even an array's length, may be narrow on the way
+        seen: set[Node] = set()
+        for root in {each if isinstance(each, Specialized) else each.type for each in [*module.variables, *values]}:
+            for node in unseen_dependencies(root, seen):
+                if isinstance(node, Specialized):
+                    types.add(node.type)
     return {scalar for type in types for scalar in scalars.of(type)}
 
 

@@ -12,7 +12,10 @@ from shadeloom.ir.module import RAY_STAGES, Inst, Module, Parameter, Stage
 from shadeloom.ir.walk import instructions
 from shadeloom.passes.pointer_parameters import bind_parameters
 from shadeloom.spirv.extended.memory_model import add_memory_operands
+from shadeloom.spirv.extended.meshes import fit_mesh_outputs
 from shadeloom.spirv.extended.narrow import allow_narrow_storage
+from shadeloom.spirv.extended.refusals import refuse_the_inexpressible
+from shadeloom.spirv.extended.scopes import FIRST_WITH_SUBGROUPS, fit_scopes, join_split_barriers
 from shadeloom.spirv.tables import capabilities, enums
 from shadeloom.spirv.writer.binary import Binary
 from shadeloom.types.core import Pointer, Reference, Space, Type, without_arrays
@@ -29,7 +32,6 @@ _VERSIONS: Final = {
     features.RAY_TRACING: 4,
     features.SHARED_BLOCKS: 4,
 }
-_FIRST_WITH_SUBGROUPS: Final = 3
 _FIRST_WITH_VARIABLE_QUADS: Final = 5
 _MODE_EXTENSIONS: Final = {
     "SubgroupUniformControlFlowKHR": "SPV_KHR_subgroup_uniform_control_flow",
@@ -45,12 +47,16 @@ def prepare(binary: Binary, module: Module) -> None:
     used = features_used(module)
     if features.DESCRIPTOR_HEAPS in used:  # a pointer into a heap has no type that a parameter could have
         bind_parameters(module, binary.report, lambda type: isinstance(type, Pointer) and type.space is Space.LOOSE)
-    code = [inst for function in module.functions for inst in instructions(function.body)]
+    if features.SPLIT_BARRIERS in used:
+        join_split_barriers(module)
     for entry in module.entry_points:
         if entry.stage in RAY_STAGES:
             used.setdefault(features.RAY_TRACING, entry.function.pos)
         elif entry.stage is Stage.TASK or entry.stage is Stage.MESH:
             used.setdefault(features.MESH_SHADING, entry.function.pos)
+        if entry.stage is Stage.MESH:
+            fit_mesh_outputs(binary, module, entry)
+    code = [inst for function in module.functions for inst in instructions(function.body)]
     if not _needs_memory_model(module, code):
         used.pop(features.MEMORY_MODEL, None)
     elif features.MEMORY_MODEL not in used:
@@ -60,6 +66,8 @@ def prepare(binary: Binary, module: Module) -> None:
         binary.require(capabilities.VULKAN_MEMORY_MODEL)
         binary.memory_model[1] = enums.MEMORY_MODEL_VULKAN
         binary.states_coherence_on_access = True
+    fit_scopes(binary, module, code)
+    refuse_the_inexpressible(binary, module, code, used)
     _declare_interface(binary, module, used)
     references = references_in(module) if features.BUFFER_REFERENCES in used else []
     if references:
@@ -90,14 +98,14 @@ def _settle_version(binary: Binary, module: Module, code: list[Inst], used: dict
     is_named = any("Subgroup" in name or "GroupNonUniform" in name for name in names)
     if binary.may_raise_version and (features.SUBGROUPS in used or has_subgroup_barrier or is_named):
         has_variable_quad = any(inst.op is ops.QUAD_BROADCAST and not is_constant(inst.args[1]) for inst in code)
-        binary.version = max(binary.version, _FIRST_WITH_VARIABLE_QUADS if has_variable_quad else _FIRST_WITH_SUBGROUPS)
-    if has_subgroup_barrier and binary.version >= _FIRST_WITH_SUBGROUPS:
+        binary.version = max(binary.version, _FIRST_WITH_VARIABLE_QUADS if has_variable_quad else FIRST_WITH_SUBGROUPS)
+    if has_subgroup_barrier and binary.version >= FIRST_WITH_SUBGROUPS:
         binary.require(capabilities.GROUP_NON_UNIFORM)
 
 
 def _declare_interface(binary: Binary, module: Module, used: dict[str, int]) -> None:
     """What variables and modes need, beyond the first capability that the grammar lists for them."""
-    has_subgroups = binary.version >= _FIRST_WITH_SUBGROUPS
+    has_subgroups = binary.version >= FIRST_WITH_SUBGROUPS
     for variable in module.variables:
         given = variable.decorations
         if given.builtin.startswith("Subgroup") and given.builtin != "SubgroupId":
@@ -124,7 +132,7 @@ def _mark_aliasing(module: Module, code: list[Inst]) -> None:
     """Whatever holds a reference must say whether others may lead to the same memory."""
 
     def item(type: Type, flags: int) -> Items:
-        held = without_arrays(type.pointee if isinstance(type, Pointer) else type)
+        held = without_arrays(type.pointee) if isinstance(type, Pointer) else type
         if not isinstance(held, Reference):
             return ()
         stem = "Restrict" if flags & RESTRICT else "Aliased"

@@ -90,8 +90,6 @@ def require_named(binary: Binary, name: str) -> None:
     row = grammar.kind("Capability").table.named(name)
     assert row is not None
     binary.require(row.number)
-    if name == "SplitBarrierINTEL":
-        binary.extend("SPV_EXT_split_barrier")
 
 
 def _broadcast_by_shuffle(code: Code, inst: Inst) -> int:
