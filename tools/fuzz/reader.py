@@ -8,6 +8,8 @@ from random import Random
 from typing import Any
 
 READERS = {
+    "glsl": "glsl:SOURCE",
+    "glsl-probes": "glsl:PROBES",
     "spirv": "spirv:BINARY",
     "spvasm": "spirv:ASSEMBLY",
     "ir": "ir:TEXT",
@@ -17,6 +19,8 @@ READERS = {
     "container": "archives:CONTAINER",
     "sdl": "sdl:SOURCE",
     "sdlbc": "sdl:BYTECODE",
+    "reflection": "documents:REFLECTION",
+    "settings": "documents:SETTINGS",
 }
 
 
