@@ -57,6 +57,7 @@ class SourceFile:
         self.base = base
         self.included_at = included_at
         self.unit = ""  # what the offsets of a binary file count: "word" or "byte"
+        self.spirv = b""  # a binary module, which may say what source it was compiled from
         # The line, and its start, at each block of text. An entry for every line could dwarf the text itself.
         self._block_lines: list[int] = [1]
         self._block_line_starts: list[int] = [0]
@@ -170,6 +171,7 @@ class SourceMap:
             twin._part_names = file._part_names
             twin.name_part = file.name_part
             twin.unit = file.unit
+            twin.spirv = file.spirv
             self.files.append(twin)
             self._bases.append(twin.base)
         self._next_base += other._next_base

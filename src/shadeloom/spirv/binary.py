@@ -172,6 +172,7 @@ def decode(data: bytes, name: str, report: Report) -> FlatModule:
         file.start_part(0, "header")
         report.stop(ERROR_CODE, file.base, "this is not SPIR-V: it does not start with the magic number 0x07230203")
     in_order = pack(list(struct.unpack_from(f">{count}I", data))) if data.startswith(_BIG_ENDIAN_MAGIC) else data
+    file.spirv = in_order
     file.name_part = _Parts(in_order).name_at
     module = _Decoder(in_order, report, file, None).decode()
     if len(data) % 4:

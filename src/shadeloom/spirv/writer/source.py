@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import final
 
 from shadeloom.diagnostics.files import as_name
+from shadeloom.diagnostics.sources import Location, SourceFile
 from shadeloom.ir.module import Module
 from shadeloom.spirv.numbering import SOURCE_LANGUAGES
 from shadeloom.spirv.tables import enums, opcodes
@@ -20,6 +21,26 @@ class Lines:
         self._files: dict[str, int] = {}
         self._file = 0
         self._line = 0
+        self._original_lines: dict[SourceFile, dict[int, Location]] = {}  # by the offset in a binary module
+
+    def texts_of(self, file: SourceFile) -> dict[str, bytes]:
+        """By name. A module that has lines of its own keeps those, and the files that they are in."""
+        if file.spirv:
+            from shadeloom.spirv.source_lines import SourceLines
+
+            original = SourceLines(file.spirv)
+            if original.locations:
+                self._original_lines[file] = original.locations
+                return original.texts
+        return {file.name: encode(file.text)}
+
+    def _locate(self, pos: int) -> Location | None:
+        sources = self._binary.report.sources
+        if self._original_lines:
+            file = sources.file_at(pos)
+            if file in self._original_lines:
+                return self._original_lines[file].get(pos - file.base)
+        return sources.locate(pos)
 
     def file_id(self, name: str) -> int:
         id = self._files.get(name, 0)
@@ -31,7 +52,10 @@ class Lines:
     def put(self, section: list[int], pos: int) -> None:
         if pos < 0:
             return
-        location = self._binary.report.sources.locate(pos)
+        location = self._locate(pos)
+        if location is None:
+            self.end(section)
+            return
         file = self.file_id(location.file)
         if file != self._file or location.line != self._line:
             self._file = file
@@ -58,9 +82,10 @@ def write_source(binary: Binary, module: Module, debug: bool) -> Lines | None:
     lines = Lines(binary)
     written: set[str] = set()
     for file in binary.report.sources.files:
-        if file.name not in written:
-            written.add(file.name)
-            _write_text(binary, [*language, lines.file_id(file.name)], encode(file.text))
+        for name, text in lines.texts_of(file).items():
+            if name not in written:
+                written.add(name)
+                _write_text(binary, [*language, lines.file_id(name)], text)
     return lines
 
 
