@@ -40,7 +40,7 @@ def check_locations(unit: Unit) -> None:
             continue
         if symbol.is_builtin:
             is_color = symbol.storage is Storage.OUT and unit.stage is Stage.FRAG  # which `whole_unit` checks
-            if decorations.location != UNSET and symbol.is_used and not is_color:
+            if decorations.location != UNSET and (symbol.is_used or decorations.xfb_offset != UNSET) and not is_color:
                 conventional.append(symbol)
         elif symbol.storage is Storage.IN:
             if unit.stage is not Stage.VERT or unit.language.es or unit.language.makes_vulkan:  # else they may alias

@@ -47,7 +47,10 @@ def write_heap_access(code: Code, inst: Inst, heap: Variable) -> int:
     else:
         descriptor = declarations.unique_type(opcodes.TYPE_BUFFER_EXT, [declarations.storage_class(heap.space)])
     type = _untyped_pointer(declarations, enums.STORAGE_CLASS_UNIFORM_CONSTANT)
-    operands = [_array_of(declarations, descriptor), heap.mark, code.id(inst.args[1])]
+    index = code.id(inst.args[1])
+    if index in declarations.negatives:  # which is invalid even if it never runs
+        index = code.uint_id(declarations.negatives[index])
+    operands = [_array_of(declarations, descriptor), heap.mark, index]
     picked = code.compute_as(opcodes.UNTYPED_ACCESS_CHAIN_KHR, type, operands)
     if element.contains_opaque:
         return picked
