@@ -38,7 +38,7 @@ COLD_MODULES = """
     passes/{specialize*,strip,substitute,switch_ifs,zero_variables}.py
     passes/{link/*,optimize/algebra_table.py,optimize/statistics.py,polyfills/*,stage_io/bundles.py}
     glsl/{builtins/*_table.py,extended/*,shadertoy.py,writer/*}
-    spirv/{extended/*,public/*,reader/api_rules.py,strip.py,tables/*,text/*}
+    spirv/{extended/*,public/*,reader/api_rules.py,source_lines.py,strip.py,tables/*,text/*}
     d3d9/{disassembler.py,effects/*}
 """
 # Compiled, whatever the above say.

@@ -13,6 +13,7 @@ After:
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Final, final
 
 from shadeloom.hlsl.models import Model
@@ -23,7 +24,7 @@ from shadeloom.ir.op import CONVERGENT, READS, WRITES
 from shadeloom.ir.walk import instructions
 from shadeloom.passes.raw_buffers import ATOMIC_OPS, reinterpret
 from shadeloom.passes.rewrite import rewrite_ops
-from shadeloom.passes.search import OpSet, find_ops, has_op
+from shadeloom.passes.search import OpSet, find_ops, has_op, holds_op
 from shadeloom.text.intrinsics import intrinsic
 from shadeloom.types.constants import zero
 from shadeloom.types.core import F32, I32, U32, VOID, Value
@@ -64,7 +65,12 @@ def order_memory(module: Module) -> set[Value]:
 def lower_atomics(module: Module, model: Model, used: set[Value]) -> None:
     """Those that are not on buffers. `used` is what `order_memory` gave."""
     for function in module.functions:
-        rewrite_ops(function, _ATOMICS, lambda b, inst: lower_atomic(b, inst, inst.args[:1], model, inst in used))
+        if holds_op(function.body, _ATOMICS):
+            rewrite_ops(function, _ATOMICS, partial(_lower_in_place, model, used))
+
+
+def _lower_in_place(model: Model, used: set[Value], builder: Builder, inst: Inst) -> Value:
+    return lower_atomic(builder, inst, inst.args[:1], model, inst in used)
 
 
 def lower_atomic(builder: Builder, inst: Inst, address: list[Value], model: Model, is_used: bool) -> Value:

@@ -11,7 +11,7 @@ from shadeloom.ir.feature_survey import features_used, refuse_features
 from shadeloom.ir.module import WORKGROUP_STAGES, EntryPoint, Inst, Module, Stage, Variable, default_of
 from shadeloom.ir.walk import instructions
 from shadeloom.passes.resources.numbers import name_of
-from shadeloom.passes.search import OpSet, contents_of
+from shadeloom.passes.search import OpSet, contents_of, has_op
 from shadeloom.passes.stage_io.wrap import Wrapped
 from shadeloom.reflect.sizes import block_size
 from shadeloom.types.constants import Constant, ForeignConstant
@@ -66,6 +66,7 @@ _LANE_MASKS: Final = ("SubgroupEqMask", "SubgroupGeMask", "SubgroupGtMask", "Sub
 _VULKAN_MEMORY_MODEL: Final = 3
 _EXITS: Final = OpSet([ops.BREAK, ops.CONTINUE, ops.RETURN, ops.DISCARD, ops.UNREACHABLE, ops.EMIT_MESH_TASKS])
 _VOTES: Final = (ops.VOTE_ANY, ops.VOTE_ALL, ops.VOTE_EQUAL)
+_EMITS: Final = OpSet([ops.EMIT_VERTEX])
 
 # Direct3D's limits.
 _MOST_THREADS: Final = 1024
@@ -102,10 +103,10 @@ def refuse_unsupported(module: Module, model: Model) -> list[str]:
             model.refuse("unsupported-op", entry.function.pos, f"the execution mode {mode}")
     for variable in module.variables:
         _check_variable(variable, model)
-    code = [inst for function in module.functions for inst in instructions(function.body)]
-    for inst in code:
-        _check_instruction(inst, model)
-    if entry.stage is Stage.GEOM and not any(inst.op is ops.EMIT_VERTEX for inst in code):
+    for function in module.functions:
+        for inst in instructions(function.body):
+            _check_instruction(inst, model)
+    if entry.stage is Stage.GEOM and not has_op(module, _EMITS):
         model.refuse("unsupported-op", entry.function.pos, "a geometry shader that emits nothing")
     if entry.stage in WORKGROUP_STAGES:
         _check_workgroup(entry, model)

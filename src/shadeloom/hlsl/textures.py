@@ -10,6 +10,7 @@ After:
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Final, final
 
 from shadeloom.hlsl.models import Model
@@ -20,12 +21,12 @@ from shadeloom.ir.module import Function, Inst, Module, Parameter, default_of
 from shadeloom.ir.op import CONVERGENT, READS, WRITES, Op
 from shadeloom.ir.signatures.textures import has_levels
 from shadeloom.passes.projection import divide_projective, split_gather_offsets
-from shadeloom.passes.rewrite import Rule, rewrite
-from shadeloom.passes.search import OpSet, has_op, variables_with
+from shadeloom.passes.rewrite import rewrite, rewrite_ops
+from shadeloom.passes.search import OpSet, find_ops, has_op
 from shadeloom.passes.stage_io import builtin_variable
 from shadeloom.text.intrinsics import holes, intrinsic
 from shadeloom.types.constants import Constant, constant, int_constant
-from shadeloom.types.core import F32, HAS_ARRAY, I32, U32, VOID, Array, Kind, Pointer, Space, Type, Value, vector
+from shadeloom.types.core import F32, I32, U32, VOID, Array, Kind, Pointer, Space, Type, Value, vector
 from shadeloom.types.decorations import NONUNIFORM
 from shadeloom.types.opaque import Dim, Texture
 
@@ -56,6 +57,7 @@ _LOOKUPS: Final = OpSet(
         *(ops.QUERY_LOD, ops.QUERY_SIZE, ops.QUERY_LEVELS, ops.QUERY_SAMPLES),
     ]
 )
+_HANDLE_MOVES: Final = OpSet([ops.LOAD, ops.COPY])
 
 
 def lower_textures(module: Module, model: Model) -> None:
@@ -64,34 +66,34 @@ def lower_textures(module: Module, model: Model) -> None:
     lookups = _Lookups(module, model)
     for function in list(module.functions):
         rewrite(function, {ops.SAMPLE: divide_projective, ops.GATHER: split_gather_offsets})
-        rewrite(function, lookups.rules)
+        rewrite_ops(function, _LOOKUPS, lookups.lower)
 
 
 def index_resource_arrays(module: Module, model: Model) -> None:
     """HLSL marks an index as nonuniform, where the IR marks the pointer, or the handle that is loaded through it."""
-    arrays = [each for each in variables_with(module, HAS_ARRAY) if isinstance(each.pointee, Array)]
-    if not any(each.space in _RESOURCE_SPACES for each in arrays):
+    if any(isinstance(each.pointee, Array) and each.space in _RESOURCE_SPACES for each in module.variables):
+        for inst in find_ops(module, _HANDLE_MOVES):
+            _flag_pointer(inst)
+        for function in module.functions:
+            rewrite(function, {ops.ACCESS: partial(_mark_index, model)})
+
+
+def _flag_pointer(handle: Inst) -> None:
+    source = handle.args[0]
+    if isinstance(source, Inst) and handle.type.contains_opaque:
+        source.flags |= handle.flags & NONUNIFORM
+        if source.op is not ops.ACCESS:
+            _flag_pointer(source)
+
+
+def _mark_index(model: Model, builder: Builder, access: Inst) -> None:
+    base, index = access.args[0].type, access.args[1]
+    if not isinstance(base, Pointer) or base.space not in _RESOURCE_SPACES or default_of(index) is not None:
         return
-
-    def flag_pointer(builder: Builder, inst: Inst) -> None:
-        source = inst.args[0]
-        if isinstance(source, Inst) and inst.type.contains_opaque:
-            source.flags |= inst.flags & NONUNIFORM
-            if source.op is not ops.ACCESS:
-                flag_pointer(builder, source)
-
-    def mark_index(builder: Builder, inst: Inst) -> None:
-        base = inst.args[0].type
-        is_array = isinstance(base, Pointer) and isinstance(base.pointee, Array) and not base.pointee.stride
-        if is_array and isinstance(base, Pointer) and base.space in _RESOURCE_SPACES:
-            if default_of(inst.args[1]) is None:
-                model.require(51, inst.pos, "choosing a resource by a variable index")
-                if inst.flags & NONUNIFORM:
-                    inst.args[1] = builder.add(_NONUNIFORM_INDEX, inst.args[1].type, [inst.args[1]])
-
-    for function in module.functions:
-        rewrite(function, {ops.LOAD: flag_pointer, ops.COPY: flag_pointer})
-        rewrite(function, {ops.ACCESS: mark_index})
+    if isinstance(base.pointee, Array) and not base.pointee.stride:
+        model.require(51, access.pos, "choosing a resource by a variable index")
+        if access.flags & NONUNIFORM:
+            access.args[1] = builder.add(_NONUNIFORM_INDEX, index.type, [index])
 
 
 def _method(builder: Builder, name: str, type: Type, args: list[Value], effects: int = 0) -> Inst:
@@ -121,18 +123,22 @@ class _Lookups:
         self.model = model
         self.has_derivatives = module.entry_points[0].has_derivatives
         self.queries: dict[tuple[Op, Type], Function] = {}
-        self.rules: dict[Op, Rule] = {
-            ops.SAMPLE: self._sample,
-            ops.GATHER: self._gather,
-            ops.FETCH: self._fetch,
-            ops.QUERY_LOD: self._query_lod,
-            ops.QUERY_SIZE: self._query,
-            ops.QUERY_LEVELS: self._query,
-            ops.QUERY_SAMPLES: self._query,
-            ops.IMAGE_LOAD: self._image_load,
-            ops.IMAGE_STORE: self._image_store,
-            ops.TEXEL_POINTER: self._texel_pointer,
-        }
+
+    def lower(self, builder: Builder, inst: Inst) -> Value:
+        op = inst.op
+        if op is ops.SAMPLE:
+            return self._sample(builder, inst)
+        if op is ops.GATHER:
+            return self._gather(builder, inst)
+        if op is ops.FETCH:
+            return self._fetch(builder, inst)
+        if op is ops.IMAGE_LOAD:
+            return self._image_load(builder, inst)
+        if op is ops.IMAGE_STORE:
+            return self._image_store(builder, inst)
+        if op is ops.TEXEL_POINTER:
+            return self._texel_pointer(builder, inst)
+        return self._query_lod(builder, inst) if op is ops.QUERY_LOD else self._query(builder, inst)
 
     def _sample(self, builder: Builder, inst: Inst) -> Value:
         options = inst.literals[0]

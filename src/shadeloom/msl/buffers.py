@@ -6,6 +6,7 @@ a uint for each buffer whose length the code asks for: the bytes that are bound.
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Final
 
 from shadeloom.diagnostics import Report
@@ -65,8 +66,11 @@ def lay_out_buffers(module: Module, derefs: dict[Inst, int], report: Report) -> 
 
 def lower_array_lengths(module: Module, version: Version) -> None:
     asked = {root_of(inst.args[0]) for inst in find_ops(module, _LENGTHS)}
-    if not asked:
-        return
+    if asked:
+        _pass_sizes(module, asked, version)
+
+
+def _pass_sizes(module: Module, asked: set[Value], version: Version) -> None:
     buffers = [variable for variable in module.variables if variable in asked]
     for variable in buffers:
         if flat_length(variable.pointee) == UNSIZED:
@@ -79,19 +83,20 @@ def lower_array_lengths(module: Module, version: Version) -> None:
     sizes = Variable("buffer_sizes", Space.UNIFORM, block, Decorations())
     module.variables.append(sizes)
 
-    def length(builder: Builder, inst: Inst) -> Value:
-        buffer, indices = chain_of(inst.args[0])
-        struct = pointee_of(inst.args[0])
-        assert isinstance(struct, Struct)
-        last = struct.fields[inst.literals[0]]
-        assert isinstance(last.type, Array)
-        size: Value = builder.load(builder.access(sizes, [int_constant(members[buffer]), *indices]))
-        if last.offset:
-            size = builder.binary(ops.SUB, size, constant(U32, last.offset))
-        return builder.binary(ops.DIV, size, constant(U32, last.type.stride))
-
     for function in module.functions:
-        rewrite(function, {ops.ARRAY_LENGTH: length})
+        rewrite(function, {ops.ARRAY_LENGTH: partial(_length, sizes, members)})
+
+
+def _length(sizes: Variable, members: dict[Value, int], builder: Builder, inst: Inst) -> Value:
+    buffer, indices = chain_of(inst.args[0])
+    struct = pointee_of(inst.args[0])
+    assert isinstance(struct, Struct)
+    last = struct.fields[inst.literals[0]]
+    assert isinstance(last.type, Array)
+    size: Value = builder.load(builder.access(sizes, [int_constant(members[buffer]), *indices]))
+    if last.offset:
+        size = builder.binary(ops.SUB, size, constant(U32, last.offset))
+    return builder.binary(ops.DIV, size, constant(U32, last.type.stride))
 
 
 def volatile_buffers(module: Module, derefs: dict[Inst, int], padding: Padding, report: Report) -> set[Value]:

@@ -3,14 +3,15 @@ only marks the fragment, so the code after it would go on running."""
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Final
 
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Function, Inst, Region
 from shadeloom.ir.op import WRITES
-from shadeloom.passes.rewrite import rewrite_ops
-from shadeloom.passes.search import OpSet
+from shadeloom.passes.rewrite import rewrite
+from shadeloom.passes.search import OpSet, holds_op
 from shadeloom.text.intrinsics import intrinsic
 from shadeloom.types.constants import zero
 from shadeloom.types.core import VOID, Value
@@ -20,16 +21,18 @@ _DISCARDS: Final = OpSet([ops.DISCARD])
 
 
 def end_function(function: Function) -> None:
-    def discard(builder: Builder, inst: Inst) -> Value:
-        builder.add(_DISCARD, VOID, [])
-        return _leave(builder, function)
-
     body = function.body
-    rewrite_ops(function, _DISCARDS, discard)
+    if holds_op(body, _DISCARDS):
+        rewrite(function, {ops.DISCARD: partial(_discard, function)})
     if body.insts and body.insts[-1].op is ops.UNREACHABLE:
         body.insts.pop()
     if function.type is not VOID and not _always_returns(body):
         _leave(Builder(body), function)
+
+
+def _discard(function: Function, builder: Builder, inst: Inst) -> Value:
+    builder.add(_DISCARD, VOID, [])
+    return _leave(builder, function)
 
 
 def _leave(builder: Builder, function: Function) -> Value:

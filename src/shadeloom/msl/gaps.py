@@ -11,6 +11,7 @@ After:
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Final, final
 
 from shadeloom.ir import ops
@@ -37,18 +38,19 @@ def store_by_parts(module: Module) -> None:
 
 
 def store_three_as_packed(module: Module, padding: Padding) -> None:
-    def lower(builder: Builder, inst: Inst) -> Value | None:
-        address, value = inst.args
-        if not is_storage_pointer(address) or not value.type.is_vector or value.type.rows != 3:
-            return None
-        buffer, indices = chain_of(address)
-        if is_packed(pointee_of(buffer), indices, padding):
-            return None
-        store = intrinsic(f"*(device packed_{SCALAR_NAMES[value.type.scalar]}3*)&{{0}} = {{1}}", WRITES)
-        return builder.add(store, VOID, inst.args)
-
     for function in module.functions:
-        rewrite(function, {ops.STORE: lower})
+        rewrite(function, {ops.STORE: partial(_store_packed, padding)})
+
+
+def _store_packed(padding: Padding, builder: Builder, inst: Inst) -> Value | None:
+    address, value = inst.args
+    if not is_storage_pointer(address) or not value.type.is_vector or value.type.rows != 3:
+        return None
+    buffer, indices = chain_of(address)
+    if is_packed(pointee_of(buffer), indices, padding):
+        return None
+    store = intrinsic(f"*(device packed_{SCALAR_NAMES[value.type.scalar]}3*)&{{0}} = {{1}}", WRITES)
+    return builder.add(store, VOID, inst.args)
 
 
 @final

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Final
 
+from shadeloom.diagnostics import Report
 from shadeloom.ir import features, ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.dependencies import Node, unseen_dependencies
@@ -12,7 +14,7 @@ from shadeloom.ir.module import EntryPoint, Inst, Module, Stage, Variable
 from shadeloom.ir.walk import instructions, reached_globals
 from shadeloom.msl.versions import Version
 from shadeloom.passes.rewrite import rewrite_ops
-from shadeloom.passes.search import OpSet, contents_of
+from shadeloom.passes.search import OpSet, contents_of, holds_op
 from shadeloom.types.constants import ForeignConstant
 from shadeloom.types.core import (
     F64,
@@ -73,15 +75,16 @@ def refuse_stage(entry: EntryPoint, version: Version) -> None:
 
 def drop_debug_output(module: Module, version: Version) -> None:
     """SPIR-V's non-semantic instructions, such as debugPrintfEXT, may be left out by definition."""
-
-    def drop(builder: Builder, inst: Inst) -> Value | None:
-        what = _debug_output(inst)
-        if what:
-            version.report.warning("debug-dropped", inst.pos, f"this {what} is left out of the MSL")
-        return inst if what else None
-
     for function in module.functions:
-        rewrite_ops(function, _DEBUG_OUTPUT, drop)
+        if holds_op(function.body, _DEBUG_OUTPUT):
+            rewrite_ops(function, _DEBUG_OUTPUT, partial(_drop, version.report))
+
+
+def _drop(report: Report, builder: Builder, inst: Inst) -> Value | None:
+    what = _debug_output(inst)
+    if what:
+        report.warning("debug-dropped", inst.pos, f"this {what} is left out of the MSL")
+    return inst if what else None
 
 
 def _debug_output(inst: Inst) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from typing import TypeVar, final
 
 from shadeloom.ir.module import Inst, Module, Region, Variable
-from shadeloom.ir.op import Op
+from shadeloom.ir.op import BY_NAME, Op
 from shadeloom.types.constants import Constant, ForeignConstant
 from shadeloom.types.core import Pointer, Specialized, Type, Value
 
@@ -22,14 +22,13 @@ class OpSet:
     """Some of the IR's own ops. It is made once, and tested without hashing."""
 
     def __init__(self, members: Iterable[Op]) -> None:
-        numbers = [op.number for op in members]
-        marks = bytearray(max(numbers) + 1)
-        for number in numbers:
-            marks[number] = 1
+        marks = bytearray(len(BY_NAME) + 1)  # the last is for a target's own ops, whose number is -1
+        for op in members:
+            marks[op.number] = 1
         self._marks = bytes(marks)
 
     def __contains__(self, op: Op) -> bool:
-        return 0 <= op.number < len(self._marks) and self._marks[op.number] != 0
+        return self._marks[op.number] != 0
 
 
 def has_op(module: Module, wanted: OpSet) -> bool:

@@ -26,13 +26,15 @@ from typing import Final, final
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder, pointee_of
 from shadeloom.ir.module import Function, Inst, Module, Parameter, Variable
-from shadeloom.ir.op import Op
-from shadeloom.passes.rewrite import Rule, rewrite
+from shadeloom.passes.rewrite import rewrite_ops
 from shadeloom.passes.search import OpSet, has_contents
 from shadeloom.types.core import HAS_OPAQUE, Kind, Pointer, Space, Type, Value, arrayed_like, pointer, without_arrays
 from shadeloom.types.opaque import SAMPLER, SHADOW_SAMPLER, Dim, Texture
 
 FILTERING_OPS: Final = OpSet([ops.SAMPLE, ops.GATHER, ops.QUERY_LOD])
+_HANDLE_OPS: Final = OpSet(
+    [ops.ACCESS, ops.LOAD, ops.COPY, ops.COMBINE, ops.TEXTURE_OF, ops.CALL, ops.SAMPLE, ops.GATHER, ops.QUERY_LOD]
+)
 
 
 def split_samplers(module: Module) -> dict[Variable, Variable]:
@@ -73,17 +75,6 @@ def _split_type(value: Value) -> Type | None:
 class _Splitter:
     def __init__(self) -> None:
         self.samplers: dict[Value, Value] = {}  # for each pointer or handle that was combined
-        self.rules: dict[Op, Rule] = {
-            ops.ACCESS: self._follow,
-            ops.LOAD: self._follow,
-            ops.COPY: self._follow,
-            ops.COMBINE: self._take_apart,
-            ops.TEXTURE_OF: _texture_of,
-            ops.CALL: self._call,
-            ops.SAMPLE: self._combine,
-            ops.GATHER: self._combine,
-            ops.QUERY_LOD: self._combine,
-        }
 
     def split(self, function: Function) -> None:
         parameters: list[Parameter] = []
@@ -94,7 +85,16 @@ class _Splitter:
                 parameters.append(Parameter(f"{parameter.name}_sampler", pointer(Space.LOOSE, type), parameter.flags))
                 self.samplers[parameter] = parameters[-1]
         function.parameters = parameters
-        rewrite(function, self.rules)
+        rewrite_ops(function, _HANDLE_OPS, self._lower)
+
+    def _lower(self, builder: Builder, inst: Inst) -> Value | None:
+        if inst.op in FILTERING_OPS:
+            return self._combine(builder, inst)
+        if inst.op is ops.COMBINE:
+            return self._take_apart(builder, inst)
+        if inst.op is ops.TEXTURE_OF:
+            return inst.args[0]
+        return self._call(builder, inst) if inst.op is ops.CALL else self._follow(builder, inst)
 
     def _follow(self, builder: Builder, inst: Inst) -> Value | None:
         """Do to the sampler what the instruction does to the texture."""
@@ -134,10 +134,6 @@ class _Splitter:
                 args.append(self.samplers[arg])
         inst.args = args
         return None
-
-
-def _texture_of(builder: Builder, inst: Inst) -> Value | None:
-    return inst.args[0]
 
 
 def compares(lookup: Inst) -> bool:

@@ -123,11 +123,10 @@ def identifier(text: str) -> str:
     name = text if len(text) <= _LONGEST else text[:_LONGEST]
     if not (name.isascii() and name.isidentifier()) or "__" in name:
         name = _NO_IDENTIFIER.sub("_", name)
+        name = f"_{name}" if name[:1].isdigit() else name
     if name.startswith("gl_"):
-        name = "gl" + name[3:]
-    if name == "_" or not name:
-        return "unnamed"
-    return name if name.isidentifier() else f"_{name}"
+        return "gl" + name[3:]
+    return "unnamed" if name == "_" or not name else name
 
 
 def _hint(thing: Named) -> str:

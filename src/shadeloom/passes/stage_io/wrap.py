@@ -32,7 +32,7 @@ from shadeloom.ir.pointers import chain_of
 from shadeloom.passes.resources.locations import is_per_vertex
 from shadeloom.passes.resources.moves import Move, apply_moves
 from shadeloom.passes.rewrite import rewrite
-from shadeloom.passes.search import OpSet, find_ops_in
+from shadeloom.passes.search import OpSet, find_ops_in, holds_op
 from shadeloom.passes.stage_io.hooks import Hooks, Place
 from shadeloom.passes.stage_io.members import (
     Leaf,
@@ -450,10 +450,14 @@ class _Wrapper:
             for function in self.module.functions:
                 rewrite(function, {ops.EMIT_VERTEX: self._emit})
             return
-        if not self.main.body.is_ended:
-            self.main.body.insts.append(Inst(ops.RETURN, VOID, [], (), self.main.pos))
+        body = self.main.body
+        builder = Builder(body)
+        builder.pos = body.insts.pop().pos if body.insts and body.insts[-1].op is ops.RETURN else self.main.pos
         self.main.type = struct
-        rewrite(self.main, {ops.RETURN: self._return})
+        if holds_op(body, _RETURNS):
+            rewrite(self.main, {ops.RETURN: self._return})
+        if not body.is_ended:
+            builder.add(ops.RETURN, VOID, [self._outputs(builder)])
 
     def _emit(self, builder: Builder, inst: Inst) -> Value:
         self.hooks.emit(builder, inst, self._outputs(builder))
