@@ -378,6 +378,9 @@ class _GlslDialect(Dialect):
             self.report.warning("reserved-macro", name.pos, message)
         return True
 
+    def has_strings(self) -> bool:
+        return self._is_enabled("GL_EXT_debug_printf")
+
     def check_paste(self, operator: Token) -> None:
         source = self._source
         if source.es:

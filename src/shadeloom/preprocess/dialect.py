@@ -63,8 +63,12 @@ class Dialect:
         """Whether the language has a use for these characters, which then reach its parser as STRAY."""
         return False
 
+    def has_strings(self) -> bool:
+        """Whether a macro that is defined here may make a string with `#`."""
+        return self.has_textual_macros()
+
     def has_textual_macros(self) -> bool:
-        """Whether macros work as on text: `#` makes a string, and `##` leaves side by side what it cannot join.
+        """Whether macros work as on text: `##` leaves side by side what it cannot join.
 
         Each token of a replacement then also says exactly whether a space is printed before it.
         """

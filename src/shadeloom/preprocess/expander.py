@@ -205,7 +205,7 @@ class Expander:
         body = macro.body
         self._spend(len(body), name)
         virtual = self._sources.add_expansion(macro.name, name.pos)
-        makes_strings = self._is_textual and macro.form == FUNCTION_LIKE
+        makes_strings = macro.form == FUNCTION_LIKE
         expanded: dict[int, list[Token]] = {}
         result: list[Token] = []
         operand_start = 0  # where the left operand of a paste begins in `result`; it may be empty

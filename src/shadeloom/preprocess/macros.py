@@ -112,7 +112,7 @@ def _read_parameters(line: list[Token], parameters: dict[str, int], dialect: Dia
 
 def _check_body(body: list[Token], parameters: dict[str, int] | None, dialect: Dialect) -> bool:
     for index, token in enumerate(body):
-        if token.kind == tk.HASH and dialect.has_textual_macros():
+        if token.kind == tk.HASH and dialect.has_strings():
             if parameters is not None and (index == len(body) - 1 or body[index + 1].text not in parameters):
                 dialect.report.error("bad-macro", token.pos, "'#' needs the name of a parameter after it")
                 return False
