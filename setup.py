@@ -43,7 +43,7 @@ COLD_MODULES = """
 """
 # Compiled, whatever the above say.
 HOT_MODULES = """
-    api/{compiling,entry_points,formats,glsl,inputs,interpreter,pipeline,spirv,stages}.py
+    api/{compiling,entry_points,formats,glsl,inputs,interpreter,options,pipeline,spirv,stages}.py
     passes/link/edges.py
     reflect/{building,declared,document,notes,written}.py
     passes/polyfills/{apply,terms}.py

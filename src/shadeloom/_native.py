@@ -1,6 +1,7 @@
 """Hints for mypyc, without a dependency on the package that defines them.
 
 Once compiled, an `i64` is never checked for overflow, so use it only for counts and offsets.
+`mypyc_attr` does nothing when uncompiled.
 """
 
 from typing import TYPE_CHECKING

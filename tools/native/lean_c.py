@@ -11,9 +11,13 @@ from pathlib import Path
 from typing import Protocol
 
 _MODULE_BODY = re.compile(r"^(?=char CPyDef_\w+__top_level__\(void\) \{$)", re.MULTILINE)
-# Kept together, apart from their wrappers for Python, they take fewer pages of memory and lines of cache.
-_NATIVE_FUNCTION = re.compile(r"^(?=\S.* \*?CPyDef_\w+(?<!__top_level__)\(.*\)\s\{$)", re.MULTILINE)
-_HOT = "__attribute__((hot))\n"
+# The code that runs for a good shader is kept together, apart from wrappers for Python and from what leads to a
+# diagnostic. A small compile runs most of it once, so its time goes by how many lines of cache that takes.
+_REPORTING = "error|warning|unsupported|limit|stop|invalid|refuse|fail|complain"
+_RARE_PROTOTYPE = re.compile(rf"^(?=extern .*CPyDef_\w+___(?:{_REPORTING})\()", re.MULTILINE)
+_BUSY_FUNCTION = re.compile(
+    rf"^(?=\S.* \*?CPyDef_(?!\w+___(?:{_REPORTING}|top_level__)\()\w+\(.*\)\s\{{$)", re.MULTILINE
+)
 _UNOPTIMIZED = """#ifdef __clang__
 __attribute__((cold, optnone, noinline))
 #else
@@ -45,8 +49,8 @@ _ERROR_EXIT = re.compile(r"^(?=    (\w+) = (?:NULL|2|CPY_INT_TAG|-113|-113\.0);\
 
 _ALLOCATION = "type->tp_alloc(type, 0)"
 _DEALLOCATION = re.compile(
-    r"""(?<=\{\n    )PyObject_GC_UnTrack\(self\);
-    CPy_TRASHCAN_BEGIN\(self, (\w+)\)
+    r"""(?<=\{\n    )(?:PyObject_GC_UnTrack\(self\);
+    )?CPy_TRASHCAN_BEGIN\(self, (\w+)\)
     (\w+)\(\(PyObject \*\)self\);
     Py_TYPE\(self\)->tp_free\(\(PyObject \*\)self\);
     CPy_TRASHCAN_END\(self\)"""
@@ -60,27 +64,35 @@ class Extension(Protocol):
 def rearrange(library: Extension, shims: list[Extension]) -> None:
     """For GCC and Clang."""
     modules = [Path(source) for source in library.sources if "___" in Path(source).name]
-    total = sum(module.stat().st_size for module in modules)
-    units = [modules[0].with_name(f"unit{number}.c") for number in range(total // _UNIT_BYTES + 1)]
-    texts = dict.fromkeys(units, '#include "shortcuts.h"\n')
-    for module in sorted(modules, key=lambda path: (-path.stat().st_size, path.name)):
-        shortest = min(units, key=lambda unit: len(texts[unit]))
-        texts[shortest] += _lean(module.read_text(encoding="utf-8"))
-    for unit, text in texts.items():
-        unit.write_text(text, encoding="utf-8")
-    _, shortcuts = (shutil.copy(Path(__file__).with_name(name), units[0].parent) for name in _SHORTCUTS)
+    folder = modules[0].parent
+    for header in folder.glob("__native_internal_*.h"):
+        header.write_text(_RARE_PROTOTYPE.sub("__attribute__((cold)) ", header.read_text(encoding="utf-8")), "utf-8")
+    _, shortcuts = (shutil.copy(Path(__file__).with_name(name), folder) for name in _SHORTCUTS)
     others = [source for source in library.sources if Path(source) not in modules]
-    library.sources = [*others, shortcuts, *map(str, units)]
+    library.sources = [*others, shortcuts, *_write_units(sorted(modules))]
     for path in (Path(source) for shim in shims for source in shim.sources):
         path.write_text(path.read_text(encoding="utf-8").replace("#include <Python.h>\n", _SHIM_HEADER, 1), "utf-8")
+
+
+def _write_units(modules: list[Path]) -> list[str]:
+    """Neighbours share a file, so that the compiler can inline one's small functions in the other."""
+    texts = [""]
+    for module in modules:
+        if len(texts[-1]) > _UNIT_BYTES:
+            texts.append("")
+        texts[-1] += _lean(module.read_text(encoding="utf-8"))
+    units = [modules[0].with_name(f"unit{number}.c") for number in range(len(texts))]
+    for unit, text in zip(units, texts, strict=True):
+        unit.write_text(f'#include "shortcuts.h"\n{text}', encoding="utf-8")
+    return list(map(str, units))
 
 
 def _lean(code: str) -> str:
     code = _FINAL_CHECK.sub("", code)
     code = _FUNCTION.sub(_trace_once, code)
-    code = code.replace(_ALLOCATION, "NEW_INSTANCE(type)")
+    code = code.replace(_ALLOCATION, "NEW_INSTANCE(type, self)")
     code = _DEALLOCATION.sub(r"FREE_INSTANCE(self, \1, \2)", code)
-    return _MODULE_BODY.sub(_UNOPTIMIZED, _NATIVE_FUNCTION.sub(_HOT, code))
+    return _MODULE_BODY.sub(_UNOPTIMIZED, _BUSY_FUNCTION.sub("__attribute__((hot))\n", code))
 
 
 def _trace_once(function: re.Match[str]) -> str:

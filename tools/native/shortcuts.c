@@ -10,82 +10,62 @@ void trace_function(const char *file, const char *function, PyObject *globals) {
 
 #ifdef HAS_SHORTCUTS
 
-// Dead objects are kept for reuse, but only about as many as a shader of a few hundred lines makes.
-#define MOST_SPARE_BYTES (384 * 1024)
 #define MOST_SPARE_LISTS 1024
-#define LARGEST_SPARE_INSTANCE 256
 #define SPARE_LIST_ROOM 4
-
-// Freeing an object frees its parts. Past this depth the interpreter takes over, as it can put work off until later.
-#define MOST_NESTED_FREES 24
-
+#define LISTS_BETWEEN_LOOKS 16
 #define SHARED_INTEGERS 2048
+#define RECENT_INTEGERS 512
+#define LARGEST_RECENT_INTEGER 0xFFFFF
 #define SHARED_WORDS 2048
 #define LONGEST_SHARED_WORD 32
 
-typedef struct Spare {
-    PyObject_HEAD
-    struct Spare *next;
-} Spare;
+Spare *spare_instances[LARGEST_SPARE_INSTANCE / sizeof(void *) + 1][2];
+Py_ssize_t spare_bytes;
+int nested_frees;
 
-static Spare *spare_instances[LARGEST_SPARE_INSTANCE / sizeof(void *) + 1];  // by their size in pointers
-static Py_ssize_t spare_bytes;
 static PyObject *spare_lists[MOST_SPARE_LISTS];
 static int spare_list_count;
-static int nested_frees;
+static unsigned lists_made;
+static bool is_watched;
 static PyObject *shared_integers[SHARED_INTEGERS];
+static struct {
+    CPyTagged number;
+    PyObject *boxed;
+} recent_integers[RECENT_INTEGERS];
 static PyObject *shared_words[SHARED_WORDS];
+
+// A profiler such as tracemalloc should see every allocation, so while one has hooked the allocator nothing is reused.
+static void look_for_watcher(void) {
+    PyMemAllocatorEx allocator;
+    PyMem_GetAllocator(PYMEM_DOMAIN_OBJ, &allocator);
+    if (is_watched == (allocator.ctx != NULL))
+        return;
+    is_watched = !is_watched;
+    spare_bytes = is_watched ? MOST_SPARE_BYTES : 0;
+    while (spare_list_count > 0)
+        PyList_Type.tp_dealloc(spare_lists[--spare_list_count]);
+    for (size_t size = 0; size <= LARGEST_SPARE_INSTANCE / sizeof(void *); size++)
+        for (int is_collected = 0; is_collected < 2; is_collected++)
+            for (Spare *spare; (spare = spare_instances[size][is_collected]) != NULL;) {
+                spare_instances[size][is_collected] = spare->next;
+                Py_TYPE(spare)->tp_free(spare);
+            }
+}
 
 // Instances
 
-// Such instances differ only in their size, so the memory of one can become another.
-static inline bool is_plain(PyTypeObject *type) {
-    return type->tp_basicsize <= LARGEST_SPARE_INSTANCE && type->tp_free == PyObject_GC_Del &&
-           (type->tp_itemsize | type->tp_dictoffset | type->tp_weaklistoffset) == 0;
-}
-
-PyObject *quick_instance(PyTypeObject *type) {
-    size_t size = type->tp_basicsize;
-    if (!is_plain(type) || spare_instances[size / sizeof(void *)] == NULL)
-        return type->tp_alloc(type, 0);
-    Spare *spare = spare_instances[size / sizeof(void *)];
-    spare_instances[size / sizeof(void *)] = spare->next;
-    __builtin_prefetch(spare->next, 1);
-    spare_bytes -= size;
-    memset(&spare->next, 0, size - sizeof(PyObject));
-    PyObject *self = (PyObject *)spare;
-    Py_SET_TYPE(self, type);  // mypyc's instances do not own their type
-    Py_SET_REFCNT(self, 1);
-    PyObject_GC_Track(self);
-    return self;
-}
-
-void quick_free_instance(PyObject *self, destructor dealloc, inquiry clear) {
-    PyTypeObject *type = Py_TYPE(self);
-    PyObject_GC_UnTrack(self);
-    if (unlikely(nested_frees >= MOST_NESTED_FREES)) {
-        CPy_TRASHCAN_BEGIN(self, dealloc)
-        clear(self);
-        type->tp_free(self);
-        CPy_TRASHCAN_END(self)
-        return;
-    }
-    nested_frees++;
+void free_deep_instance(PyObject *self, destructor dealloc, inquiry clear) {
+    CPy_TRASHCAN_BEGIN(self, dealloc)
     clear(self);
-    nested_frees--;
-    if (spare_bytes >= MOST_SPARE_BYTES || !is_plain(type)) {
-        type->tp_free(self);
-        return;
-    }
-    Spare **spares = &spare_instances[(size_t)type->tp_basicsize / sizeof(void *)];
-    ((Spare *)self)->next = *spares;
-    *spares = (Spare *)self;
-    spare_bytes += type->tp_basicsize;
+    Py_TYPE(self)->tp_free(self);
+    CPy_TRASHCAN_END(self)
 }
 
 // Lists
 
 PyObject *quick_list(Py_ssize_t size) {
+    if (unlikely(++lists_made % LISTS_BETWEEN_LOOKS == 0))
+        look_for_watcher();
     if ((size_t)size > SPARE_LIST_ROOM)
         return PyList_New(size);
     PyObject *list;
@@ -108,7 +88,7 @@ static void free_small_list(PyListObject *list) {
     nested_frees--;
     memset(list->ob_item, 0, SPARE_LIST_ROOM * sizeof(PyObject *));
     Py_SET_SIZE(list, 0);
-    if (spare_list_count < MOST_SPARE_LISTS)
+    if (spare_list_count < MOST_SPARE_LISTS && !is_watched)
         spare_lists[spare_list_count++] = (PyObject *)list;
     else
         PyList_Type.tp_dealloc((PyObject *)list);
@@ -151,20 +131,48 @@ PyObject *quick_pop(PyObject *list) {
     return last;
 }
 
+// Objects that compare by identity, and strings, need no search for a way to compare them.
+int quick_contains(PyObject *items, PyObject *wanted) {
+    if (!PyList_CheckExact(items) && !PyTuple_CheckExact(items))
+        return PySequence_Contains(items, wanted);
+    richcmpfunc compare = Py_TYPE(wanted)->tp_richcompare;
+    bool is_text = compare == PyUnicode_Type.tp_richcompare;
+    if (!is_text && compare != PyBaseObject_Type.tp_richcompare)
+        return PySequence_Contains(items, wanted);
+    for (Py_ssize_t index = 0; index < Py_SIZE(items); index++) {
+        PyObject *item = PySequence_Fast_GET_ITEM(items, index);
+        if (Py_TYPE(item)->tp_richcompare != compare)
+            return PySequence_Contains(items, wanted);
+        if (item == wanted || (is_text && CPyStr_Equal(item, wanted)))
+            return 1;
+    }
+    return 0;
+}
+
 // Integers and strings
 
+// Small integers are made once. Of the middling ones, such as the first words of SPIR-V's instructions, a few recur.
 PyObject *quick_box(CPyTagged number) {
-    if (CPyTagged_CheckLong(number) || number >> 1 >= SHARED_INTEGERS)
+    size_t value = number >> 1;
+    if (CPyTagged_CheckLong(number) || value > LARGEST_RECENT_INTEGER || is_watched)
         return CPyTagged_StealAsObject(number);
-    PyObject **shared = &shared_integers[number >> 1];
-    if (unlikely(*shared == NULL))
-        *shared = CPyTagged_StealAsObject(number);
-    return Py_NewRef(*shared);
+    if (value < SHARED_INTEGERS) {
+        if (unlikely(shared_integers[value] == NULL))
+            shared_integers[value] = CPyTagged_StealAsObject(number);
+        return Py_NewRef(shared_integers[value]);
+    }
+    size_t slot = (value + (value >> 16) * 75) % RECENT_INTEGERS;
+    if (recent_integers[slot].number != number) {
+        Py_XSETREF(recent_integers[slot].boxed, CPyTagged_StealAsObject(number));
+        recent_integers[slot].number = number;
+    }
+    return Py_NewRef(recent_integers[slot].boxed);
 }
 
 // A word that was cut out lately is given again, which saves making it, and hashing it for its first look-up.
 PyObject *quick_slice(PyObject *text, CPyTagged start, CPyTagged end) {
-    if (!PyUnicode_CheckExact(text) || PyUnicode_KIND(text) != PyUnicode_1BYTE_KIND || CPyTagged_CheckLong(start | end))
+    bool is_narrow = PyUnicode_CheckExact(text) && PyUnicode_KIND(text) == PyUnicode_1BYTE_KIND;
+    if (!is_narrow || CPyTagged_CheckLong(start | end) || is_watched)
         return CPyStr_GetSlice(text, start, end);
     size_t first = start >> 1, last = end >> 1, length = last - first;
     if (first >= last || last > (size_t)PyUnicode_GET_LENGTH(text) || length > LONGEST_SHARED_WORD)

@@ -21,25 +21,98 @@
 #include <CPy.h>
 #include <str_extra_ops.h>
 
+// Only code that handles an exception or a huge integer calls these, so the compiler can move it out of the way.
+#define RARE(function) __attribute__((cold)) __typeof__(function) function
+RARE(PyErr_SetString);
+RARE(CPy_Raise);
+RARE(CPy_TypeError);
+RARE(CPy_AttributeError);
+RARE(CPy_DecRef);
+RARE(CPyTagged_DecRef);
+RARE(CPyTagged_IsEq_);
+RARE(CPyTagged_IsLt_);
+RARE(CPyLong_AsIndex);
+
 #pragma GCC visibility push(hidden)
 
 // If an exception is passing through a function, this adds that function to its traceback.
 __attribute__((cold)) void trace_function(const char *file, const char *function, PyObject *globals);
 
-// Only code that handles an exception calls these, so the compiler can move it out of the way.
-__attribute__((cold)) void CPy_DecRef(PyObject *object);
-__attribute__((cold)) void CPy_TypeError(const char *expected, PyObject *value);
-
 #ifdef HAS_SHORTCUTS
 
-PyObject *quick_instance(PyTypeObject *type);
-void quick_free_instance(PyObject *self, destructor dealloc, inquiry clear);
+// Dead objects are kept for reuse, but only about as many as a shader of a few hundred lines makes.
+#define MOST_SPARE_BYTES (384 * 1024)
+#define LARGEST_SPARE_INSTANCE 256
+
+// Freeing an object frees its parts. Past this depth the interpreter takes over, as it can put work off until later.
+#define MOST_NESTED_FREES 24
+
+typedef struct Spare {
+    PyObject_HEAD
+    struct Spare *next;
+} Spare;
+
+// By their size in pointers, and by whether the cycle collector knows them.
+extern Spare *spare_instances[LARGEST_SPARE_INSTANCE / sizeof(void *) + 1][2];
+extern Py_ssize_t spare_bytes;
+extern int nested_frees;
+
+__attribute__((cold)) void free_deep_instance(PyObject *self, destructor dealloc, inquiry clear);
 PyObject *quick_list(Py_ssize_t size);
 int quick_append(PyObject *list, PyObject *item);
 PyObject *quick_extend(PyObject *list, PyObject *items);
 PyObject *quick_pop(PyObject *list);
+int quick_contains(PyObject *items, PyObject *wanted);
 PyObject *quick_box(CPyTagged number);
 PyObject *quick_slice(PyObject *text, CPyTagged start, CPyTagged end);
+
+#define INLINE static inline __attribute__((always_inline))
+
+// Instances that are only their struct, of the same size, can take each other's memory. For any other this is NULL.
+INLINE Spare **spares_of(PyTypeObject *type, size_t size) {
+    if (size > LARGEST_SPARE_INSTANCE || size < sizeof(Spare) || (size_t)type->tp_basicsize != size)
+        return NULL;
+    if (type->tp_itemsize | type->tp_dictoffset | type->tp_weaklistoffset)
+        return NULL;
+    return &spare_instances[size / sizeof(void *)][PyType_IS_GC(type)];
+}
+
+INLINE PyObject *quick_instance(PyTypeObject *type, size_t size) {
+    Spare **spares = spares_of(type, size);
+    if (unlikely(spares == NULL || *spares == NULL))
+        return type->tp_alloc(type, 0);
+    Spare *spare = *spares;
+    *spares = spare->next;
+    __builtin_prefetch(spare->next, 1);
+    spare_bytes -= size;
+#pragma GCC unroll 32  // memset would become one instruction that is slow to start
+    for (size_t field = 0; field < (size - sizeof(PyObject)) / sizeof(void *); field++)
+        ((void *volatile *)&spare->next)[field] = NULL;
+    PyObject *self = (PyObject *)spare;
+    Py_SET_TYPE(self, type);  // mypyc's instances do not own their type
+    Py_SET_REFCNT(self, 1);
+    if (PyType_IS_GC(type))
+        PyObject_GC_Track(self);
+    return self;
+}
+
+INLINE void quick_free_instance(PyObject *self, size_t size, destructor dealloc, inquiry clear) {
+    PyTypeObject *type = Py_TYPE(self);
+    if (PyType_IS_GC(type)) {
+        PyObject_GC_UnTrack(self);
+        if (unlikely(nested_frees >= MOST_NESTED_FREES))
+            return free_deep_instance(self, dealloc, clear);
+    }
+    nested_frees++;
+    clear(self);
+    nested_frees--;
+    Spare **spares = spares_of(type, size);
+    if (spares == NULL || spare_bytes >= MOST_SPARE_BYTES)
+        return type->tp_free(self);
+    ((Spare *)self)->next = *spares;
+    *spares = (Spare *)self;
+    spare_bytes += size;
+}
 
 static inline PyObject *quick_item(PyObject *list, CPyTagged index) {
     if (likely(CPyTagged_CheckShort(index) && index >> 1 < (size_t)PyList_GET_SIZE(list)))
@@ -83,19 +156,21 @@ static inline int quick_is_instance(PyObject *object, PyTypeObject *class) {
 #define CPyList_GetItemInt64 quick_item_at_i64
 #define CPyList_GetItemBorrow quick_borrowed_item
 #define CPyList_GetItemShortBorrow quick_borrowed_item
+#define PySequence_Contains quick_contains
 #define CPyTagged_StealAsObject quick_box
 #define CPyStr_GetSlice quick_slice
 #define CPyStr_GetItemUnsafeAsInt quick_character
 #endif
 
-#define NEW_INSTANCE(type) quick_instance(type)
-#define FREE_INSTANCE(self, dealloc, clear) quick_free_instance((PyObject *)self, (destructor)dealloc, clear);
+#define NEW_INSTANCE(type, self) quick_instance(type, sizeof(*self))
+#define FREE_INSTANCE(self, dealloc, clear) quick_free_instance((PyObject *)self, sizeof(*self), (destructor)dealloc, clear);
 
 #else
 
-#define NEW_INSTANCE(type) type->tp_alloc(type, 0)
+#define NEW_INSTANCE(type, self) type->tp_alloc(type, 0)
 #define FREE_INSTANCE(self, dealloc, clear) \
-    PyObject_GC_UnTrack(self);              \
+    if (PyType_IS_GC(Py_TYPE(self)))        \
+        PyObject_GC_UnTrack(self);          \
     CPy_TRASHCAN_BEGIN(self, dealloc)       \
     clear((PyObject *)self);                \
     Py_TYPE(self)->tp_free(self);           \

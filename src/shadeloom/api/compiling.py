@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 
 def open_input(source: Source | StandardInput, language: object, options: ReadOptions) -> Input:
-    return Input(source, language, SourceMap(options.open_disk()))
+    is_plain = options.disk is None and options.include_roots is None  # then the first `#include` opens the disk
+    return Input(source, language, SourceMap(None if is_plain else options.open_disk()))
 
 
 def compile_source(

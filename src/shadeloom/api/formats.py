@@ -167,7 +167,7 @@ def target_of_file_name(path: str) -> str | None:
 
 
 def language_of_binary(data: bytes) -> str | None:
-    if data.startswith((b"\x03\x02\x23\x07", b"\x07\x23\x02\x03")):
+    if data[:4] in (b"\x03\x02\x23\x07", b"\x07\x23\x02\x03"):
         return "spirv"
     if data.startswith(b"SDLSHADERBC"):
         return "sdlbc"

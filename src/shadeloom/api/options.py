@@ -3,8 +3,9 @@
 import operator
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Final, Self, SupportsFloat
+from typing import Any, Final, Self, SupportsFloat, cast, final
 
+from shadeloom._native import mypyc_attr
 from shadeloom.api.stages import STAGE_NAMES, STAGES
 from shadeloom.diagnostics import Error, UnsupportedError, suggest
 from shadeloom.diagnostics.disk import Disk
@@ -27,6 +28,7 @@ Constants = Mapping[Any, SupportsFloat]
 SamplerTypes = Mapping[Any, str]
 
 
+@mypyc_attr(native_class=False)
 class OptionError(Error, ValueError):
     """An argument has a value that means nothing. To the command line, that is wrong usage."""
 
@@ -46,22 +48,33 @@ def unknown_choice(what: str, value: object, choices: Iterable[str]) -> OptionEr
     return bad_option(f"there is no {what} {value!r}", hint)
 
 
+@mypyc_attr(serializable=True)
 class _Options:
+    """A constructor takes values of any type, since compiled code would refuse a wrong one without a hint."""
+
+    def state(self) -> dict[str, object]:
+        """The attributes, by name."""
+        return cast(dict[str, object], self.__getstate__())
+
     def replace(self, **changes: object) -> Self:
         """A copy with some attributes changed, to values in plain form."""
-        copy = object.__new__(type(self))
-        vars(copy).update(vars(self), **changes)
-        return copy
+        from copy import copy
+
+        changed = copy(self)
+        for name, value in changes.items():
+            setattr(changed, name, value)
+        return changed
 
 
+@final
 class ReadOptions(_Options):
     """How to read a source, checked and in plain form. `header` becomes a name and a content."""
 
     def __init__(
         self,
-        stage: str | None = None,
-        entry: str | None = None,
-        env: str = "auto",
+        stage: object = None,
+        entry: object = None,
+        env: object = "auto",
         defines: Defines | None = None,
         include_dirs: Sequence[FilePath] | FilePath = (),
         *,
@@ -73,7 +86,7 @@ class ReadOptions(_Options):
         if entry is not None and not isinstance(entry, str):
             raise bad_option(f"{entry!r} cannot be the name of an entry point")
         self.stage = None if stage is None else short_stage_name(stage)
-        self.entry = entry
+        self.entry: str | None = entry
         self.env = _choice("environment", env, ENVS)
         self.defines = {name: _macro_text(name, each) for name, each in _items("defines", defines)} if defines else {}
         self.include_dirs = _folders(include_dirs) if include_dirs else []
@@ -88,26 +101,27 @@ class ReadOptions(_Options):
         return self.disk or Disk(self.include_roots)
 
 
+@final
 class WriteOptions(_Options):
     """How to write a shader, checked and in plain form. `fast_math` becomes the stages that have it."""
 
     def __init__(
         self,
         *,
-        optimize: bool = False,
-        fast_math: bool | str | Iterable[str] = False,
-        unroll: str = "auto",
-        warn_unset: str | None = None,
+        optimize: object = False,
+        fast_math: object = False,
+        unroll: object = "auto",
+        warn_unset: object = None,
         constants: Constants | None = None,
-        preset: str | None = None,
-        debug: bool = False,
-        strip: bool = False,
-        flip_y: bool = False,
-        depth_range: str | None = None,
-        half_pixel: bool = False,
-        alpha_test: str | None = None,
+        preset: object = None,
+        debug: object = False,
+        strip: object = False,
+        flip_y: object = False,
+        depth_range: object = None,
+        half_pixel: object = False,
+        alpha_test: object = None,
         attribute_swizzles: Mapping[str, str] | None = None,
-        statistics: bool = False,
+        statistics: object = False,
     ) -> None:
         if debug and strip:
             raise bad_option("debug information cannot be both added and stripped")
@@ -128,12 +142,16 @@ class WriteOptions(_Options):
         self.spirv_version: int | None = None  # a minor version, in place of that of the environment
 
     @property
+    def is_default(self) -> bool:
+        return self.state() == WriteOptions().state()
+
+    @property
     def has_conventions(self) -> bool:
         return bool(self.flip_y or self.depth_range or self.half_pixel or self.alpha_test or self.attribute_swizzles)
 
 
-def _choice(what: str, value: str, choices: Sequence[str]) -> str:
-    if value not in choices:
+def _choice(what: str, value: object, choices: Sequence[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
         raise unknown_choice(what, value, choices)
     return value
 
@@ -145,10 +163,12 @@ def _items(keyword: str, mapping: Mapping[Any, Any] | None) -> Iterable[tuple[An
 
 
 def _folders(folders: Sequence[FilePath] | FilePath) -> list[str]:
-    return [os.fsdecode(each) for each in ([folders] if isinstance(folders, str | os.PathLike) else folders)]
+    if isinstance(folders, (str, os.PathLike)):
+        return [os.fsdecode(folders)]
+    return [os.fsdecode(each) for each in folders]
 
 
-def _stages(chosen: bool | str | Iterable[str]) -> tuple[str, ...]:
+def _stages(chosen: object) -> tuple[str, ...]:
     if isinstance(chosen, str):
         chosen = True if chosen == "all" else chosen.split(",")
     if not isinstance(chosen, Iterable):
@@ -171,10 +191,11 @@ def _sampler_number(register: object) -> int:
 
 
 def _swizzles(given: Mapping[str, str]) -> dict[str, str]:
-    swizzles = {str(name): swizzle for name, swizzle in _items("attribute_swizzles", given)}
-    for swizzle in swizzles.values():
+    swizzles = {}
+    for name, swizzle in _items("attribute_swizzles", given):
         if not isinstance(swizzle, str) or len(swizzle) != 4 or (swizzle.strip("xyzw") and swizzle.strip("rgba")):
             raise bad_option(f"{swizzle!r} is no swizzle", "write four letters, such as 'bgra' or 'zyxw'")
+        swizzles[str(name)] = swizzle
     return swizzles
 
 
@@ -206,18 +227,15 @@ def is_name(text: object) -> bool:
     return isinstance(text, str) and text.isascii() and text.isidentifier()
 
 
-def short_stage_name(stage: str) -> str:
-    short = (
-        stage
-        if stage in STAGES
-        else STAGE_NAMES.get(str(stage).lower().replace("_", "").replace("-", "").replace(" ", ""))
-    )
+def short_stage_name(stage: object) -> str:
+    name = str(stage)
+    short = STAGE_NAMES.get(name) or STAGE_NAMES.get(name.lower().replace("_", "").replace("-", "").replace(" ", ""))
     if short is None:
         raise unknown_choice("stage", stage, STAGES)
     return short
 
 
-def _macro_text(name: str, value: str | int | float | None) -> str:
+def _macro_text(name: object, value: object) -> str:
     if not isinstance(name, str) or not is_name(name.partition("(")[0]):
         raise bad_option(f"{name!r} cannot be the name of a macro")
     text = "1" if value is None else str(int(value)) if isinstance(value, bool) else str(value)

@@ -99,7 +99,7 @@ def _home(shader: Shader, sources: SourceMap, files: list[str]) -> str:
 def _choose_target(options: argparse.Namespace, writing: WriteOptions) -> Target:
     if not options.preprocess:
         return find_target(options.target or target_of_file_name(options.output or "") or "spirv")
-    if options.target or options.link or vars(writing) != vars(WriteOptions()):
+    if options.target or options.link or not writing.is_default:
         raise bad_option("-E only preprocesses, so it cannot go with -t, -g, -O or any other option about the output")
     return _PREPROCESSED
 

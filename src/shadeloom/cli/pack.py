@@ -8,7 +8,7 @@ from shadeloom.api import pack_flags
 from shadeloom.api.archives import is_container
 from shadeloom.api.containers import Container
 from shadeloom.api.formats import Target
-from shadeloom.api.options import WriteOptions, bad_option
+from shadeloom.api.options import bad_option
 from shadeloom.api.packing import pack_program
 from shadeloom.cli.arguments import add_source_arguments, add_write_arguments, source_of, write_options
 from shadeloom.cli.console import Console
@@ -45,7 +45,7 @@ def run(options: argparse.Namespace, console: Console) -> None:
         program = link_files(options)
         protect_inputs([destination], files_read([options.header], program._sources))
         container = pack_program(program, chosen, writing)
-    elif chosen or has_link_arguments(options) or vars(writing) != vars(WriteOptions()):
+    elif chosen or has_link_arguments(options) or not writing.is_default:
         raise bad_option("a container is written back as it is, and takes no options")
     console.show(container.warnings)
     write_output(destination, bytes(container), make_folder=destination != options.output)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Final
 from shadeloom.api.archives import Archive, open_archive
 from shadeloom.api.formats import Target, find_target
 from shadeloom.api.interpreter import COMPILE_SETTINGS
-from shadeloom.api.options import WriteOptions, bad_option
+from shadeloom.api.options import bad_option
 from shadeloom.api.shader import Shader, load_shader_or_functions
 from shadeloom.cli.arguments import (
     add_source_arguments,
@@ -80,7 +80,7 @@ def _choose_target(options: argparse.Namespace) -> str | None:
     if options.target:
         find_target(options.target)
         return str(options.target)
-    return None if vars(write_options(options)) == vars(WriteOptions()) else "spirv"
+    return None if write_options(options).is_default else "spirv"
 
 
 def _jobs(options: argparse.Namespace) -> Iterator[tuple[list[str], str]]:

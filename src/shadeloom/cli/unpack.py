@@ -6,7 +6,7 @@ from typing import Final
 
 from shadeloom.api.archives import open_archive
 from shadeloom.api.formats import find_target
-from shadeloom.api.options import ReadOptions, WriteOptions, bad_option
+from shadeloom.api.options import ReadOptions, bad_option
 from shadeloom.api.unpacking import Unpacked
 from shadeloom.cli.arguments import add_diagnostic_arguments, add_write_arguments, settings, source_of, write_options
 from shadeloom.cli.console import Console
@@ -37,7 +37,7 @@ def run(options: argparse.Namespace, console: Console) -> None:
     target = None if options.target is None else find_target(options.target)
     reading = ReadOptions(env=options.env, sampler_types=settings("--sampler-type", "N=TYPE", options.sampler_type))
     writing = write_options(options)
-    if target is None and vars(writing) != vars(WriteOptions()):
+    if target is None and not writing.is_default:
         raise bad_option("options that change the code need a target", "name one with -t")
     inputs = {os.path.realpath(file) for file in options.files}
     for file, folder in zip(options.files, _folders(options.files, options.output), strict=True):

@@ -33,8 +33,10 @@ _BLOCK_SIZE: Final = 256
 
 def without_end_marks(text: str) -> str:
     """A text ends in a NUL if it was saved from a C string, and in Ctrl-Z if DOS saved it. An editor may add a line."""
-    marked = text.rstrip("\r\n")
-    return marked.rstrip("\0\x1a") if marked.endswith(("\0", "\x1a")) else text
+    end = len(text)
+    while end > 0 and text[end - 1] in "\r\n":
+        end -= 1
+    return text[:end].rstrip("\0\x1a") if end > 0 and text[end - 1] in "\0\x1a" else text
 
 
 @final

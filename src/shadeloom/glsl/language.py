@@ -37,7 +37,7 @@ class Language:
             or "GL_ARB_compatibility" in source.extensions
         )
         self._lacks_version = source.version_pos == NO_POS
-        self.is_extended = stage not in CLASSIC_STAGES or not EXTENDED_EXTENSIONS.isdisjoint(source.extensions)
+        self.is_extended = stage not in CLASSIC_STAGES or any(name in EXTENDED_EXTENSIONS for name in source.extensions)
         self._extensions = source.extensions
         self._cursor = cursor
         self._report = report

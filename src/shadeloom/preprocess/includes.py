@@ -31,9 +31,15 @@ class IncludeFinder:
     def __init__(self, include_dirs: Sequence[str], report: Report) -> None:
         self._include_dirs = include_dirs
         self._report = report
-        self._disk = report.sources.disk or Disk()
         self._headers: dict[Hashable, Header] = {}
         self._reincluded_bytes = 0
+
+    @property
+    def _disk(self) -> Disk:
+        sources = self._report.sources
+        if sources.disk is None:
+            sources.disk = Disk()
+        return sources.disk
 
     def find(self, name: str, is_angled: bool, including_path: str, pos: int) -> str | None:
         """The path of the file: beside the including file, then in the include folders, or for `<name>` the reverse."""

@@ -7,7 +7,7 @@ parser to evaluate. INVALID stands where an error has been reported already, so 
 
 from typing import Final, final
 
-from shadeloom._native import i64
+from shadeloom._native import i64, mypyc_attr
 
 EOF: Final = 0
 IDENT: Final = 1
@@ -71,6 +71,7 @@ END: Final = 56  # the end of a file, of a directive's line, or of an argument
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Token:
     """One token, and whether white space comes before it. Tokens are shared, and never changed."""
 

@@ -36,7 +36,7 @@ class Recipe:
 
     def describe(self) -> str:
         """Text that is the same only for recipes that do the same."""
-        return repr((self.targets, self.language, vars(self.reading), vars(self.writing), self.linking))
+        return repr((self.targets, self.language, self.reading.state(), self.writing.state(), self.linking))
 
 
 @dataclass(frozen=True)

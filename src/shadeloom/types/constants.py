@@ -14,6 +14,9 @@ Number = int | float
 _HALF: Final = struct.Struct("<e")
 _SINGLE: Final = struct.Struct("<f")
 _DOUBLE: Final = struct.Struct("<d")
+_SPLITTER: Final = 536870913.0  # 2**29 + 1
+_LEAST_SINGLE: Final = 1.1754943508222875e-38
+_GREATEST_SINGLE: Final = 3.4028234663852886e38
 
 
 @final
@@ -66,7 +69,7 @@ class ForeignConstant(Value):
 
 def round_float(value: float, bit_size: int) -> float:
     """The nearest float of that size; an infinity if there is none."""
-    if bit_size == 64:
+    if bit_size == 64 or (bit_size == 32 and _is_single(value)):
         return value
     format = _float_format(bit_size)
     try:
@@ -74,6 +77,12 @@ def round_float(value: float, bit_size: int) -> float:
     except OverflowError:
         return math.copysign(math.inf, value)
     return rounded
+
+
+def _is_single(value: float) -> bool:
+    """Whether it is zero, or a normal float of at most 24 significant bits. Veltkamp's splitting keeps just those."""
+    scaled = value * _SPLITTER
+    return value == 0.0 or (_LEAST_SINGLE <= abs(value) <= _GREATEST_SINGLE and scaled - (scaled - value) == value)
 
 
 def fit(number: Number, scalar: Type) -> Number:

@@ -121,7 +121,7 @@ def _is_needed(symbol: VariableSymbol) -> bool:
 
 def _drop_unreached_outputs(unit: Unit, module: Module, entry: EntryPoint) -> None:
     """Only a function that is never called, as from an included library, may have named such an output."""
-    outputs = [unit.builtins[Space.OUTPUT, name] for name in _OBEYED if (Space.OUTPUT, name) in unit.builtins]
+    outputs = [each for (space, name), each in unit.builtins.items() if space is Space.OUTPUT and name in _OBEYED]
     if not outputs:
         return
     reached = reached_globals(entry.function)
@@ -171,8 +171,8 @@ def _function(whole: ModuleLowering, symbol: FunctionSymbol, function: Function,
         return
     f = FunctionLowering(whole, function)
     f.b.pos = symbol.pos
-    for declared, parameter in zip(symbol.parameters, function.parameters, strict=True):
-        declared.lowered = parameter
+    for index, declared in enumerate(symbol.parameters):
+        parameter = declared.lowered = function.parameters[index]
         if declared.needs_address and not isinstance(parameter.type, Pointer):
             f.b.store(make_local(f, declared), parameter)
     if is_entry and whole.module.initializer is not None:

@@ -10,7 +10,7 @@ from shadeloom.glsl.tree import Literal
 from shadeloom.glsl.unit import Unit
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import MAX_REGION_DEPTH, Function, Inst, Module, Parameter, Region, Stage, Variable
-from shadeloom.types.core import Space, Type, Value
+from shadeloom.types.core import Space, Value
 from shadeloom.types.decorations import Decorations
 from shadeloom.types.foreign import FUNCTION_CONTROL, Foreign
 
@@ -28,12 +28,12 @@ class ModuleLowering:
         self.unit = unit
         self.module = Module()
         self.pending: list[tuple[FunctionSymbol, Function]] = []
-        self._functions: dict[tuple[FunctionSymbol, tuple[Type, ...]], Function] = {}
+        self._functions: dict[object, Function] = {}  # by symbol, and the types of any arguments
         self._tables: dict[Value, Variable] = {}
 
     def function(self, symbol: FunctionSymbol, args: list[Value]) -> Function:
         """The function to call with these arguments."""
-        key = (symbol, tuple([arg.type for arg in args]))
+        key: object = (symbol, tuple([arg.type for arg in args])) if args else symbol
         function = self._functions.get(key)
         if function is None:
             parameters = [Parameter(one.name, args[i].type, one.flags) for i, one in enumerate(symbol.parameters)]

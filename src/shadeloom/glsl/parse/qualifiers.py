@@ -146,12 +146,13 @@ def _layout_value(unit: Unit, name: Token) -> int | None:
     start = cursor.index
     expr = conditional(unit)
     value = constant_integer(unit, expr, "the value of a layout qualifier")
-    if value is not None and value >= 0 and not _is_one_number(cursor.tokens[start : cursor.index]):
+    if value is not None and value >= 0 and not _is_one_number(cursor.tokens, start, cursor.index):
         unit.language.require(_LAYOUT_EXPRESSIONS, expr.pos, f"an expression as the value of '{name.text}'")
     return value
 
 
-def _is_one_number(tokens: list[Token]) -> bool:
+def _is_one_number(tokens: list[Token], start: int, end: int) -> bool:
     """It may stand in brackets, as macros often have it."""
-    middle = len(tokens) // 2
-    return tokens[middle].kind == tk.NUMBER and all(token.kind == tk.LPAREN for token in tokens[:middle])
+    while tokens[start].kind == tk.LPAREN:
+        start, end = start + 1, end - 1
+    return tokens[start].kind == tk.NUMBER and end == start + 1

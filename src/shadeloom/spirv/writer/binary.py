@@ -12,7 +12,8 @@ from typing import Final, final
 
 from shadeloom._native import i64
 from shadeloom.diagnostics import NO_POS, Report
-from shadeloom.spirv.tables import capabilities, enums, find_row, opcodes, rows
+from shadeloom.spirv.tables import capabilities, enums, opcodes, rows
+from shadeloom.spirv.tables.search import find_row
 from shadeloom.types.core import Type
 from shadeloom.types.decorations import UNSET
 

@@ -7,7 +7,8 @@ Vulkan's specification says how.
 from __future__ import annotations
 
 from shadeloom.ir.module import Stage
-from shadeloom.spirv.tables import capabilities, find_row, rows
+from shadeloom.spirv.tables import capabilities, rows
+from shadeloom.spirv.tables.search import find_row
 from shadeloom.spirv.writer.binary import Binary
 from shadeloom.spirv.writer.items import find_named
 from shadeloom.types.decorations import UNSET
