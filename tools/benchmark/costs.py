@@ -4,20 +4,20 @@ import gc
 import sys
 import time
 import tracemalloc
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
-from types import CodeType, FrameType
+from types import FrameType
 from typing import Any
 
 Work = Callable[[], object]
 
 
-def lines_run(work: Work) -> Counter[tuple[CodeType, int]]:
-    """How often each line of Python ran. Compiled code has none, and what C does for a line counts as one."""
-    counts: Counter[tuple[CodeType, int]] = Counter()
+def lines_run(work: Work) -> Counter[tuple[str, int]]:
+    """How often each line of Python ran, by file. Compiled code has none, and what C does for a line counts as one."""
+    counts: defaultdict[tuple[str, int], int] = defaultdict(int)
 
     def trace(frame: FrameType, event: str, argument: object) -> Any:
-        counts[frame.f_code, frame.f_lineno] += 1
+        counts[frame.f_code.co_filename, frame.f_lineno] += 1
         return trace
 
     earlier = sys.gettrace()
@@ -26,7 +26,7 @@ def lines_run(work: Work) -> Counter[tuple[CodeType, int]]:
         work()
     finally:
         sys.settrace(earlier)
-    return counts
+    return Counter(counts)
 
 
 def peak_bytes(work: Work) -> int:

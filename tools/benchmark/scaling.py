@@ -41,9 +41,9 @@ def line_growth(small: Work, large: Work, suspects: dict[str, str]) -> float:
     """`suspects` gains the lines that grew three times as fast as the input, and are at least 1% of the cost."""
     before, after = lines_run(small), lines_run(large)
     total = after.total()
-    for (code, line), count in after.items():
-        if count > 3 * _FACTOR * before[code, line] and 100 * count > total:
-            suspects[f"{code.co_filename}:{line}"] = f"{before[code, line]:,} times, then {count:,}"
+    for (file, line), count in after.items():
+        if count > 3 * _FACTOR * before[file, line] and 100 * count > total:
+            suspects[f"{file}:{line}"] = f"{before[file, line]:,} times, then {count:,}"
     return total / before.total()
 
 
