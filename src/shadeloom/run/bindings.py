@@ -310,9 +310,8 @@ def _missing(what: str, keyword: str, variable: Variable, name: str) -> BadArgum
 
 def _is_block(target: _Target) -> bool:
     """Whether it is a whole block, or an array of them."""
-    return target.variable.space in BUFFER_SPACES and without_arrays(target.type) is without_arrays(
-        target.variable.pointee
-    )
+    variable = target.variable
+    return variable.space in BUFFER_SPACES and without_arrays(target.type) is without_arrays(variable.pointee)
 
 
 def _is_open(type: Type) -> bool:

@@ -172,7 +172,7 @@ class _Loop:
         self._steering = None if steering is None else [program.slot(variable) for variable in steering]
         self._own = [program.slot(variable) for variable in program.survey.loop_variables[inst]]
 
-    def __call__(self, machine: Machine) -> bool:
+    def run(self, machine: Machine) -> bool:
         self._turn(machine, machine.steps + _PATIENCE)
         return machine.arrive(self._inst)
 
@@ -255,7 +255,7 @@ def _while(program: Program, inst: Inst) -> Step:
 
 def _loop(program: Program, inst: Inst) -> Step:
     with program.inside(inst):
-        return _Loop(program, inst)
+        return _Loop(program, inst).run
 
 
 def _block(program: Program, inst: Inst) -> Step:

@@ -76,10 +76,11 @@ def members_of(value: Any, struct: Struct, what: str) -> list[Any]:
     given = names_in(value)
     if given is not None:
         for name in given:
-            if name not in names:
+            if name not in struct.indices:
                 raise unknown_name("member", name, names, f"{what}, a {struct.name},")
+        present = set(given)
         for name in names:
-            if name not in given:
+            if name not in present:
                 raise BadArgument(f"{what}, a {struct.name}, lacks the member '{name}'")
         return [value[name] for name in names]
     if not isinstance(value, np.ndarray) and all(hasattr(value, name) for name in names):

@@ -6,6 +6,7 @@ In a buffer, offsets count bytes and follow the type's layout. Everywhere else t
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any, Final, TypeAlias
 
 import numpy as np
@@ -54,6 +55,7 @@ class Shapes:
 
     def __init__(self) -> None:
         self._counts: dict[Type, int] = {}
+        self._starts: dict[Struct, list[int]] = {}  # the first leaf of each member
         self._shapes: dict[tuple[Type, bool, int], Shape] = {}
 
     def count(self, type: Type) -> int:
@@ -80,7 +82,9 @@ class Shapes:
         if isinstance(whole, Struct):
             if in_bytes:
                 return whole.fields[index].offset or 0
-            return sum(self.count(field.type) for field in whole.fields[:index])
+            if whole not in self._starts:
+                self._starts[whole] = [0, *accumulate(self.count(field.type) for field in whole.fields)]
+            return self._starts[whole][index]
         if not in_bytes:
             return index * self.count(part_type(whole, 0))
         if isinstance(whole, Array) or (isinstance(whole, Matrix) and not whole.row_major):
