@@ -222,6 +222,13 @@ def test_refusals_name_their_line(text, main, message):
     assert caught.value.diagnostics[0].line == 7
 
 
+@casefile.parametrize(HERE / "refusals.test")
+def test_what_could_not_be_read_back_is_refused(case):
+    entry = "entry frag main = @main {\ninterface @in, @out\nmode OriginUpperLeft\n}"
+    with pytest.raises(shadeloom.UnsupportedError, match=case.section("refused").argument):
+        shadeloom.compile(f"shadeloom-ir 1\n{case.text}{entry}", "sdlbc")
+
+
 def test_only_vertex_and_fragment_shaders_are_written():
     with pytest.raises(shadeloom.UnsupportedError, match="comp"):
         shadeloom.compile("#version 450\nlayout(local_size_x = 1) in;\nvoid main() {}", "sdlbc", stage="comp")

@@ -28,7 +28,9 @@ def _mutator(originals: Sequence[Sample]) -> Mutator:
     damage_text = TextMutator(originals, _ODD_TOKENS)
     everything = b"\n".join(sample.data for sample in originals)
     lists = re.findall(rb" \[([^][\n]+)\]", everything)
-    attributes = sorted({each for found in lists for each in re.findall(rb"\w+(?:=\w+|\([^()]*\))?", found)})
+    attributes: list[bytes] = sorted(
+        {each for found in lists for each in re.findall(rb"\w+(?:=\w+|\([^()]*\))?", found)}
+    )
     attributes += [word.encode() for word in FLAG_WORDS.values()]
 
     def damage(data: bytes, chance: Random) -> bytes:

@@ -10,7 +10,7 @@ from typing import Final
 from shadeloom.diagnostics import Report
 from shadeloom.ir.module import EntryPoint, Function, Module, Stage, Variable
 from shadeloom.sdl.slots import Use, assign_bindings
-from shadeloom.types.core import BOOL, F32, HAS_BOOL, HAS_INTEGER, HAS_MATRIX, HAS_STRUCT, I32, Space, Type, vector
+from shadeloom.types.core import BOOL, F32, HAS_BOOL, HAS_INTEGER, HAS_MATRIX, HAS_STRUCT, I32, U32, Space, Type, vector
 from shadeloom.types.decorations import FLAT, NOPERSPECTIVE, READONLY, Decorations
 
 # The languages whose modules have the slots that their authors chose.
@@ -77,7 +77,9 @@ class Interface:
     def finish(self, name: str, function: Function) -> EntryPoint:
         if len(self._module.entry_points) == _MOST_ENTRY_POINTS:
             self._report.limit(function.pos, f"there are more than the limit of {_MOST_ENTRY_POINTS:,} entry points")
-        self._check_locations()
+        for variable in overlapping(self._stage_variables):
+            message = f"another {variable.space} has location {variable.decorations.location}"
+            self._report.error("interface", variable.pos, message)
         assign_bindings(self.stage, self._slots)
         entry = EntryPoint(name, self.stage, function)
         entry.interface = self._stage_variables
@@ -94,11 +96,20 @@ class Interface:
         self._module.variables.append(variable)
         return variable
 
-    def _check_locations(self) -> None:
-        located = [variable for variable in self._stage_variables if not variable.decorations.builtin]
-        ends: dict[Space, int] = {}
-        for variable in sorted(located, key=lambda variable: variable.decorations.location):
-            location = variable.decorations.location
-            if location < ends.get(variable.space, 0):
-                self._report.error("interface", variable.pos, f"another {variable.space} has location {location}")
-            ends[variable.space] = location + variable.pointee.locations
+
+def has_type_of_built_in(builtin: str, type: Type) -> bool:
+    """An index may have either sign."""
+    return type is BUILT_IN_TYPES[builtin] or (type is U32 and BUILT_IN_TYPES[builtin] is I32)
+
+
+def overlapping(stage_variables: list[Variable]) -> list[Variable]:
+    """Those that start at a location which another has."""
+    located = [variable for variable in stage_variables if not variable.decorations.builtin]
+    found = []
+    ends: dict[Space, int] = {}
+    for variable in sorted(located, key=lambda variable: variable.decorations.location):
+        location = variable.decorations.location
+        if location < ends.get(variable.space, 0):
+            found.append(variable)
+        ends[variable.space] = location + variable.pointee.locations
+    return found

@@ -12,9 +12,10 @@ from typing import Final
 
 from shadeloom.diagnostics import NO_POS, Report
 from shadeloom.ir import ops
-from shadeloom.ir.builder import Builder
+from shadeloom.ir.builder import Builder, pointee_of
 from shadeloom.ir.module import EntryPoint, Inst, Module, SpecConstant, Stage, Variable
 from shadeloom.ir.op import WRITES
+from shadeloom.ir.pointers import chain_of
 from shadeloom.ir.walk import instructions
 from shadeloom.passes.prune import prune
 from shadeloom.passes.resource_arrays import is_resource_array, split_resource_arrays
@@ -27,6 +28,7 @@ from shadeloom.sdl.instance_ids import lower_instance_ids
 from shadeloom.sdl.interface import BYTECODE_LANGUAGE, LANGUAGE
 from shadeloom.sdl.slots import STAGES, Slots, Use, assign_bindings, count, set_of
 from shadeloom.sdl.textures import pair_samplers, retype_textures
+from shadeloom.types.constants import Constant
 from shadeloom.types.core import (
     Array,
     Field,
@@ -46,6 +48,7 @@ from shadeloom.types.layouts import Layouts, Rule
 from shadeloom.types.opaque import Texture
 
 _MOST_ELEMENTS: Final = 256  # of one array: far past SDL's limits, but it bounds the work of splitting
+_MOST_PAIRS: Final = 1024
 _RESOURCE_SPACES: Final = (Space.UNIFORM, Space.STORAGE, Space.PUSH_CONSTANT, Space.LOOSE, Space.COUNTER)
 _ROW: Final = 16
 # Until the slots are chosen, the source's sets are moved up, so that set 0 has just what the source did not bind.
@@ -150,7 +153,25 @@ def _prepare(module: Module, report: Report) -> None:
         elif is_resource_array(variable) and not 0 < flat_length(variable.pointee) <= _MOST_ELEMENTS:
             message = f"SDL binds each element of '{name_of(variable)}' apart, and has too few slots for them"
             report.unsupported("unsupported-limit", variable.pos, message)
+    _refuse_many_pairs(module, report)
     report.finish()
+
+
+def _refuse_many_pairs(module: Module, report: Report) -> None:
+    """Each texture that may meet a sampler becomes a resource with it, and a case of a switch."""
+    for function in module.functions:
+        for inst in instructions(function.body):
+            if inst.op is ops.COMBINE and _choices(inst.args[0]) * _choices(inst.args[1]) > _MOST_PAIRS:
+                message = "SDL binds each pair of a texture and a sampler apart, and has too few slots for them"
+                report.unsupported("unsupported-limit", inst.pos, message)
+
+
+def _choices(handle: Value) -> int:
+    """How many elements of an array it may be."""
+    if not (isinstance(handle, Inst) and handle.op is ops.LOAD):
+        return 1
+    root, indices = chain_of(handle.args[0])
+    return 1 if all(isinstance(index, Constant) for index in indices) else flat_length(pointee_of(root))
 
 
 def _had_binding(variable: Variable) -> bool:

@@ -11,6 +11,7 @@ from shadeloom.ir.signatures import Mismatch, result_type
 from shadeloom.ir.text.spelling import OPS_WITH_OPTIONS, OPTION_WORDS, REGION_WORDS
 from shadeloom.ir.text.terms import Terms
 from shadeloom.types.core import VOID, Space, Type, pointer
+from shadeloom.types.foreign import MEMORY_ACCESS
 
 _OPTION_BITS: Final = {word: bit for bit, word in OPTION_WORDS.items()}
 
@@ -75,6 +76,8 @@ class BodyParser:
         inst = self.operation(stated)
         inst.name = hint
         inst.flags, inst.foreign = self.terms.flags()
+        if not inst.args and any(item.name == MEMORY_ACCESS for item in inst.foreign):
+            scanner.fail("ir-invalid", inst.pos, f"'{inst.op.name}' cannot have the item '{MEMORY_ACCESS}'")
         if name:
             self.terms.locals[name] = inst
         return inst

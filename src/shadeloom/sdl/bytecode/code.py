@@ -27,8 +27,13 @@ _TAGS: Final = {op: name for name, op in (format.OPERATORS | format.INTRINSIC_TA
     ops.SCALE: "MULTIPLY",
     ops.MATMUL: "MULTIPLY",
 }
-_FUNCS: Final = {op: name for name, op in format.FUNCS.items()} | {ops.FETCH: "fetch", ops.QUERY_SIZE: "size"}
+_FUNCS: Final = {op: name for name, op in format.FUNCS.items()} | {ops.QUERY_SIZE: "size"}
 _SAMPLES: Final = {options: name for name, options in format.SAMPLE_OPTIONS.items()}
+_LACKING: Final = (
+    (ops.SPARSE, "sparse lookup"),
+    (ops.WITH_OFFSET, "lookup with an offset"),
+    (ops.WITH_MIN_LOD, "lookup with a least level"),
+)
 _JUMPS: Final = {ops.DISCARD: "DISCARD", ops.BREAK: "BREAK", ops.CONTINUE: "CONTINUE"}
 
 
@@ -78,6 +83,7 @@ class FunctionWriter:
             **dict.fromkeys(_JUMPS, lambda inst: self._code.append(Record(_JUMPS[inst.op], []))),
             **dict.fromkeys(_FUNCS, lambda inst: self._func(inst, _FUNCS[inst.op], inst.args)),
             **dict.fromkeys(_TAGS, self._tagged),
+            ops.FETCH: self._fetch,
         }
 
     def write(self, variables: list[Variable]) -> list[Record]:
@@ -267,6 +273,12 @@ class FunctionWriter:
     def _func(self, inst: Inst, name: str, args: list[Value]) -> int:
         return self._add(self._code, "FUNC", [self._type(inst.type), *self._ids_of(args)], name)
 
+    def _fetch(self, inst: Inst) -> int | None:
+        if not inst.literals[0] & ops.SPARSE:
+            return self._func(inst, "fetch", inst.args)
+        refuse(self._file.report, "unsupported-op", inst.pos, "sparse lookup")
+        return None
+
     def _sample(self, inst: Inst) -> int | None:
         """In a vertex shader a comparison reads level 0 without saying so."""
         options, last = inst.literals[0], inst.args[-1]
@@ -277,6 +289,6 @@ class FunctionWriter:
             return self._func(inst, _SAMPLES[ops.WITH_REFERENCE], inst.args[:-1])
         if options in _SAMPLES:
             return self._func(inst, _SAMPLES[options], inst.args)
-        what = "lookup with an offset" if options & ops.WITH_OFFSET else "depth comparison that chooses its level"
+        what = next((what for bit, what in _LACKING if options & bit), "depth comparison that chooses its level")
         refuse(self._file.report, "unsupported-op", inst.pos, what)
         return None

@@ -23,6 +23,7 @@ from shadeloom.passes.switch_ifs import switches_as_ifs
 from shadeloom.sdl.bytecode import format
 from shadeloom.sdl.bytecode.by_value import pass_by_value
 from shadeloom.sdl.bytecode.layouts import BadLayout, BufferLayouts
+from shadeloom.sdl.interface import has_type_of_built_in, overlapping
 from shadeloom.sdl.resources import arrange_resources
 from shadeloom.sdl.slots import Slots, second_views
 from shadeloom.text.plain_flow import blocks_as_loops, inserts_as_stores, remove_continues
@@ -42,7 +43,8 @@ _NATIVE_OPS: Final = frozenset(
 _HARMLESS_MODES: Final = frozenset(
     ["OriginUpperLeft", "OriginLowerLeft", "DepthReplacing", "DepthGreater", "DepthLess", "DepthUnchanged"]
 )
-_BUILT_INS: Final = frozenset((stage, name) for (stage, _, _), name in format.BUILT_INS.items())
+_BUILT_INS: Final = frozenset((stage, kind, name) for (stage, kind, _), name in format.BUILT_INS.items())
+_CLASSES: Final = {Space.INPUT: format.VarClass.BUILTIN_INPUT, Space.OUTPUT: format.VarClass.BUILTIN_OUTPUT}
 
 
 def refuse(report: Report, code: str, pos: int, what: str) -> Draft:
@@ -88,15 +90,21 @@ def _lower_interface(module: Module, report: Report) -> None:
     entry.interface = [variable for variable in entry.interface if variable not in unused]
     kept = set(entry.interface)
     module.variables = [v for v in module.variables if v in kept or v.space not in (Space.INPUT, Space.OUTPUT)]
+    problems = {each: f"two {each.space}s that share a location" for each in overlapping(entry.interface)}
     for variable in entry.interface:
-        if problem := _interface_problem(variable, entry.stage):
+        if problem := _interface_problem(variable, entry.stage) or problems.get(variable):
             refuse(report, "unsupported-interface", variable.pos, problem)
 
 
 def _interface_problem(variable: Variable, stage: Stage) -> str:
     decorations = variable.decorations
     if decorations.builtin:
-        return "" if (stage, decorations.builtin) in _BUILT_INS else f"built-in {decorations.builtin}"
+        is_known = (stage, _CLASSES[variable.space], decorations.builtin) in _BUILT_INS
+        if is_known and has_type_of_built_in(decorations.builtin, variable.pointee):
+            return ""
+        return f"built-in {decorations.builtin}" + (f" of type {variable.pointee.name}" if is_known else "")
+    if decorations.location == UNSET:
+        return "struct that has both built-ins and other members"
     if decorations.component > 0:
         return "stage variables that start inside a location"
     if decorations.index > 0:

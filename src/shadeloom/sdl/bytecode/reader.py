@@ -20,8 +20,8 @@ from shadeloom.sdl.bytecode.lifting import FunctionLifter, Global
 from shadeloom.sdl.bytecode.records import INVALID, File, Record, walk
 from shadeloom.sdl.bytecode.type_table import TypeTable
 from shadeloom.sdl.instances import Instances, needs_derivatives
-from shadeloom.sdl.interface import BUILT_IN_TYPES, BYTECODE_LANGUAGE, Interface
-from shadeloom.types.core import I32, U32, VOID, Space, Value
+from shadeloom.sdl.interface import BUILT_IN_TYPES, BYTECODE_LANGUAGE, Interface, has_type_of_built_in
+from shadeloom.types.core import VOID, Space, Value
 
 
 def read_sdlbc(file: File, report: Report) -> Module:
@@ -115,8 +115,8 @@ class _Reader:
             builtin = format.BUILT_INS.get((interface.stage, kind, slot))
             if builtin is None:
                 self._report.stop(INVALID, pos, f"this stage has no built-in {stand_in.space} in slot {slot}")
-            wanted = BUILT_IN_TYPES[builtin]
-            if type is not wanted and (type, wanted) != (U32, I32):
+            if not has_type_of_built_in(builtin, type):
+                wanted = BUILT_IN_TYPES[builtin]
                 self._report.stop(INVALID, pos, f"the built-in {builtin} is {wanted.name}, not {type.name}")
             return interface.built_in(name or f"gl_{builtin}", stand_in.space, builtin, type, pos)
         name = name or f"{kind.name.lower()}{slot}"
