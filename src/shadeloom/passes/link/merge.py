@@ -85,6 +85,7 @@ class _SharedTypes(Substitution):
         self._report = report
         self._structs: dict[object, Struct] = {}
         self._constants: dict[str, SpecConstant] = {}
+        self._by_id: dict[int, SpecConstant] = {}  # of those with names: a workgroup size may share any id
 
     def struct(self, old: Struct, fields: list[Field], plain: Struct | None) -> Struct:
         key = (old.name, old.is_block, plain, *[_identity(field) for field in fields])
@@ -93,10 +94,19 @@ class _SharedTypes(Substitution):
     def spec_constant(self, old: SpecConstant) -> Value:
         first = self._constants.setdefault(old.name, old) if old.name else old
         if (first.id, first.type) == (old.id, old.type) and same_constant(first, old):
+            if first is old and old.name and old.id != UNSET:
+                self._check_id(old)
             return first
         error = self._report.error("link-global", old.pos, f"'{old.name}' has another id, type or value in this file")
         error.note(first.pos, "another file declares it here")
         return old
+
+    def _check_id(self, constant: SpecConstant) -> None:
+        """Two names for one id are harmless only if they agree."""
+        owner = self._by_id.setdefault(constant.id, constant)
+        if owner.type is not constant.type or not same_constant(owner, constant):
+            message = f"'{constant.name}' has the constant_id of '{owner.name}', but another type or value"
+            self._report.error("link-global", constant.pos, message).note(owner.pos, "another file declares it here")
 
 
 def _identity(field: Field) -> tuple[object, ...]:
