@@ -9,6 +9,7 @@ from shadeloom.ir import ops
 from shadeloom.ir.builder import all_constant
 from shadeloom.ir.module import WORKGROUP_STAGES, EntryPoint, Function, Inst, Stage, Variable, default_of
 from shadeloom.ir.op import BY_NAME, Op
+from shadeloom.ir.validate_interface import interface_problem
 from shadeloom.types.core import VOID, Space, Value
 
 _FRAGMENT_OPS: Final = frozenset(
@@ -52,6 +53,10 @@ def check_entry_point(entry: EntryPoint, code: dict[Function, list[Inst]], globa
     if problem:
         report.error("ir-invalid", entry.function.pos, f"the entry point '{entry.name}' {problem}")
         return
+    for variable in entry.interface:
+        problem = interface_problem(variable, entry.stage)
+        if problem:
+            report.error("ir-invalid", variable.pos, problem)
     reached = {entry.function}
     pending = [entry.function]
     while pending:

@@ -14,9 +14,10 @@ from __future__ import annotations
 
 from shadeloom.diagnostics import Report
 from shadeloom.ir.module import EntryPoint, Module, Stage, Variable
+from shadeloom.ir.per_vertex import is_per_vertex as is_per_vertex
 from shadeloom.passes.resources.numbers import LeafCounter, Numbers
 from shadeloom.types.core import Array, Field, Space, Struct, Type, flat_length, without_arrays
-from shadeloom.types.decorations import PATCH, UNINTERPOLATED, UNSET
+from shadeloom.types.decorations import UNSET
 
 
 def assign_stage_locations(module: Module, report: Report, vulkan: bool) -> None:
@@ -83,13 +84,3 @@ def _location_count(variable: Variable, stage: Stage, vulkan: bool) -> int:
     if not vulkan and stage is Stage.VERT and variable.space is Space.INPUT and columns:
         return max(flat_length(type), 1) * columns  # even a dvec4 is one attribute
     return type.locations
-
-
-def is_per_vertex(variable: Variable, stage: Stage) -> bool:
-    if variable.decorations.flags & PATCH or any(field.decorations.flags & PATCH for field in _members(variable)):
-        return False
-    if variable.space is Space.INPUT:
-        if stage is Stage.FRAG:
-            return variable.decorations.flags & UNINTERPOLATED != 0
-        return stage is Stage.TESC or stage is Stage.TESE or stage is Stage.GEOM
-    return stage is Stage.TESC or stage is Stage.MESH
