@@ -27,7 +27,7 @@ from __future__ import annotations
 import struct
 from typing import TYPE_CHECKING, Final, NoReturn, final
 
-from shadeloom._native import i64, mypyc_attr
+from shadeloom._native import i64
 from shadeloom.diagnostics import Report, SourceFile
 from shadeloom.spirv import grammar
 from shadeloom.spirv.grammar import Kind, Row, Slot, Table
@@ -69,7 +69,6 @@ class Operand:
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Instruction:
     """One instruction, as a view of the module's bytes. `offset` counts words from the start of the module."""
 

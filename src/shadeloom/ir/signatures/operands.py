@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NoReturn, final
 
-from shadeloom._native import i64, mypyc_attr
+from shadeloom._native import i64
 from shadeloom.ir.op import Op
 from shadeloom.types.core import (
     HAS_NO_CONSTANTS,
@@ -24,7 +24,6 @@ class Mismatch(Exception):
 
 
 @final
-@mypyc_attr(acyclic=True)
 class Operands:
     """`stated` is the result's type, if it is known already."""
 
