@@ -53,16 +53,13 @@ class Interface:
 
     def located(self, name: str, space: Space, location: int, type: Type, pos: int, flags: int = 0) -> Variable:
         """Only what passes between the stages is interpolated, and integers never are."""
-        is_varying = (self.stage is Stage.VERT) == (space is Space.OUTPUT)
-        refused = HAS_BOOL if is_varying else HAS_BOOL | HAS_STRUCT | (HAS_MATRIX if space is Space.OUTPUT else 0)
-        if type.contents & refused:
-            what = next(word for bit, word in _CONTENT_WORDS.items() if type.contents & refused & bit)
+        if what := unfit_content(self.stage, space, type):
             self._report.error("interface", pos, f"an {space} of this stage cannot hold {what}")
         elif location + type.locations > LARGEST_NUMBER + 1:
             self._report.limit(pos, f"this {space} goes past the limit of {LARGEST_NUMBER:,} for a location")
         if type.contents & HAS_INTEGER:
             flags = flags & ~NOPERSPECTIVE | FLAT
-        decorations = Decorations(flags if is_varying else 0)
+        decorations = Decorations(flags if _is_varying(self.stage, space) else 0)
         decorations.location = location
         return self._add_stage_variable(Variable(name, space, type, decorations, pos))
 
@@ -95,6 +92,18 @@ class Interface:
         self._stage_variables.append(variable)
         self._module.variables.append(variable)
         return variable
+
+
+def _is_varying(stage: Stage, space: Space) -> bool:
+    return (stage is Stage.VERT) == (space is Space.OUTPUT)
+
+
+def unfit_content(stage: Stage, space: Space, type: Type) -> str:
+    """What a variable with a location holds but may not, such as "a bool", if there is any."""
+    refused = HAS_BOOL
+    if not _is_varying(stage, space):
+        refused |= HAS_STRUCT | (HAS_MATRIX if space is Space.OUTPUT else 0)
+    return next((word for bit, word in _CONTENT_WORDS.items() if type.contents & refused & bit), "")
 
 
 def has_type_of_built_in(builtin: str, type: Type) -> bool:

@@ -23,7 +23,7 @@ from shadeloom.passes.switch_ifs import switches_as_ifs
 from shadeloom.sdl.bytecode import format
 from shadeloom.sdl.bytecode.by_value import pass_by_value
 from shadeloom.sdl.bytecode.layouts import BadLayout, BufferLayouts
-from shadeloom.sdl.interface import has_type_of_built_in, overlapping
+from shadeloom.sdl.interface import has_type_of_built_in, overlapping, unfit_content
 from shadeloom.sdl.resources import arrange_resources
 from shadeloom.sdl.slots import Slots, second_views
 from shadeloom.text.plain_flow import blocks_as_loops, inserts_as_stores, remove_continues
@@ -105,6 +105,8 @@ def _interface_problem(variable: Variable, stage: Stage) -> str:
         return f"built-in {decorations.builtin}" + (f" of type {variable.pointee.name}" if is_known else "")
     if decorations.location == UNSET:
         return "struct that has both built-ins and other members"
+    if what := unfit_content(stage, variable.space, variable.pointee):
+        return f"{variable.space} of this stage that holds {what}"
     if decorations.component > 0:
         return "stage variables that start inside a location"
     if decorations.index > 0:
