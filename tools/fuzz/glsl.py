@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import shadeloom
 from shadeloom.api.stages import stage_of_file_name
@@ -20,7 +21,7 @@ from tools.fuzz.glsl_probes import probe
 from tools.fuzz.originals import cases
 from tools.fuzz.reader import Fault, Mutator, Reader, Sample
 from tools.fuzz.shrinking import shrink_lines
-from tools.fuzz.steps import use
+from tools.fuzz.steps import random_options, use
 from tools.fuzz.text import TextMutator
 from tools.oracles import spirv_val
 
@@ -92,14 +93,15 @@ def _probing(originals: Sequence[Sample]) -> Mutator:
 def _run(sample: Sample, chance: Random) -> None:
     text, stage, env = _split(sample.data)
     shader = shadeloom.load(text, language="glsl", stage=stage, env=env, **sample.options)
-    for optimize in (False, True):
+    for options in ({}, {**random_options(chance), "optimize": chance.random() < 0.9}):
         with suppress(shadeloom.Error):
-            _validate(shader.compile(optimize=optimize, debug=chance.random() < 0.1), text, env, optimize)
+            api = "vulkan1.0" if "preset" in options and not env.startswith("vulkan") else env
+            _validate(shader.compile(**options), text, api, options)
     if chance.random() < 0.3:
         use(shader, chance)
 
 
-def _validate(output: shadeloom.Output, text: bytes, env: str, is_optimized: bool) -> None:
+def _validate(output: shadeloom.Output, text: bytes, env: str, options: dict[str, Any]) -> None:
     """What needs a feature of the device passes only if the source asks for it, or a warning tells of it."""
     assert isinstance(output.code, bytes)
     scalar = b"GL_EXT_scalar_block_layout" in text or re.search(rb"#\s*include|\ball\s*:\s*warn", text) is not None
@@ -108,7 +110,7 @@ def _validate(output: shadeloom.Output, text: bytes, env: str, is_optimized: boo
     if complaint:
         line = complaint.splitlines()["callgraph contains" in complaint]
         gist = re.sub(r"'[^']*'|%\w+|(?<![\w-])\d+", "_", line)[:160]
-        raise Fault(f"invalid SPIR-V{' under -O' * is_optimized}: {gist}", complaint)
+        raise Fault(f"invalid SPIR-V{' with options' * bool(options)}: {gist}", options, complaint)
 
 
 SOURCE = Reader(_shaders, _damaging, _run, shrink_lines)

@@ -44,7 +44,8 @@ def finish_unit(unit: Unit, entry: str, start: int, is_library: bool) -> Functio
             symbol.type = settled_type(symbol)
             if symbol.block is not None:
                 symbol.type = laid_out(unit, symbol, symbol.block)
-    define_dispatchers(unit)
+    if unit.subroutines or unit.subroutine_types:
+        define_dispatchers(unit)
     for symbol in unit.updated_buffers:
         _make_readable(symbol)
     check_locations(unit)

@@ -17,6 +17,8 @@ from shadeloom.types.constants import Constant
 from shadeloom.types.core import (
     ERROR,
     HAS_COOPERATIVE_MATRIX,
+    HAS_LONG_VECTOR,
+    HAS_NARROW,
     HAS_RAY_QUERY,
     HAS_REFERENCE,
     UNSIZED,
@@ -60,6 +62,8 @@ def check_variable_type(unit: Unit, qualifiers: Qualifiers, type: Type, name: To
         problem = f"a '{storage}' variable cannot be '{type.name}'"
     elif type.contents & (HAS_RAY_QUERY | HAS_REFERENCE) and qualifiers.is_const:
         problem = f"a variable of type '{type.name}' cannot be 'const'"
+    elif storage is Storage.UNIFORM and type.contents & HAS_LONG_VECTOR and type.contents & HAS_NARROW:
+        problem = "a uniform with long vectors and 8- or 16-bit numbers must be in a block"
     elif storage is not Storage.UNIFORM and not (storage in (Storage.IN, Storage.OUT) and element.bit_size != 8):
         require_arithmetic(unit, type, name.pos, "a variable of type")
     return unit.invalid("type-mismatch", name.pos, problem).type if problem else type
