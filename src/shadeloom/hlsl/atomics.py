@@ -25,25 +25,14 @@ from shadeloom.ir.walk import instructions
 from shadeloom.passes.raw_buffers import ATOMIC_OPS, reinterpret
 from shadeloom.passes.rewrite import rewrite_ops
 from shadeloom.passes.search import OpSet, find_ops, has_op, holds_op
+from shadeloom.text.atomic_names import ATOMIC_WORDS
 from shadeloom.text.intrinsics import intrinsic
 from shadeloom.types.constants import zero
 from shadeloom.types.core import F32, I32, U32, VOID, Value
 
 GROUP_BARRIER: Final = intrinsic("GroupMemoryBarrierWithGroupSync()", READS | WRITES | CONVERGENT)
 
-_NAMES: Final = {
-    ops.ATOMIC_LOAD: "Or",
-    ops.ATOMIC_STORE: "Exchange",
-    ops.ATOMIC_ADD: "Add",
-    ops.ATOMIC_SUB: "Add",
-    ops.ATOMIC_MIN: "Min",
-    ops.ATOMIC_MAX: "Max",
-    ops.ATOMIC_AND: "And",
-    ops.ATOMIC_OR: "Or",
-    ops.ATOMIC_XOR: "Xor",
-    ops.ATOMIC_EXCHANGE: "Exchange",
-    ops.ATOMIC_COMPARE_EXCHANGE: "CompareExchange",
-}
+_NAMES: Final = ATOMIC_WORDS | {ops.ATOMIC_COMPARE_EXCHANGE: "CompareExchange"}
 _ORDERING: Final = {ops.ATOMIC_MIN: ops.MIN, ops.ATOMIC_MAX: ops.MAX}
 _ARITHMETIC: Final = {ops.ATOMIC_ADD: ops.ADD, **_ORDERING}
 _DEVICE_MEMORY: Final = ops.BUFFER_MEMORY | ops.GLOBAL_MEMORY | ops.COUNTER_MEMORY | ops.IMAGE_MEMORY

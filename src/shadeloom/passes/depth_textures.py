@@ -41,7 +41,11 @@ def infer_depth_textures(module: Module, report: Report) -> list[Inst]:
     for root in [*module.variables, *callers]:
         _retype_root(root, root in compared, root in filtered)
     for inst in code:
-        _retype_handle(inst)
+        retype_handle(inst)
+        if inst.op is ops.COMBINE:
+            plain = inst.args[0].type
+            assert isinstance(plain, Texture)
+            inst.type = plain.with_sampler(plain.shadow)
     if any(arg.type is not parameter.type for parameter, args in callers.items() for arg in args):
         bind_resource_parameters(module, report, is_handle_pointer)
         return infer_depth_textures(module, report)
@@ -102,14 +106,11 @@ def _retype_root(root: Value, is_compared: bool, is_filtered: bool) -> None:
     root.type = pointer(Space.LOOSE, arrayed_like(handle, whole))
 
 
-def _retype_handle(inst: Inst) -> None:
+def retype_handle(inst: Inst) -> None:
+    """For each instruction in turn, after the types of opaque variables have changed."""
     if inst.op is ops.ACCESS and is_handle_pointer(inst.type):
         inst.type = access_type(inst.args)
     elif inst.op is ops.LOAD and inst.type.contains_opaque:
         inst.type = pointee_of(inst.args[0])
     elif inst.op is ops.COPY and inst.type.contains_opaque:
         inst.type = inst.args[0].type
-    elif inst.op is ops.COMBINE:
-        plain = inst.args[0].type
-        assert isinstance(plain, Texture)
-        inst.type = plain.with_sampler(plain.shadow)

@@ -94,8 +94,8 @@ def test_every_op_is_spelled_lowered_or_refused():
     module = Module()
     module.entry_points.append(EntryPoint("main", Stage.FRAG, Function("main", VOID, [])))
     target = Target(module, "glsl", 450, is_open=False)
-    lowered = {*arithmetic._Lowering(module, target).rules(), *POLYFILLS, ops.UNDEF}
-    lowered |= {*lookups._Lookups(target).rules(), *synchronization._Lowering(target).rules(), ops.TEXEL_POINTER}
+    handled = (arithmetic.ARITHMETIC_OPS, lookups.LOOKUP_OPS, synchronization.SYNCHRONIZING_OPS, POLYFILLS)
+    lowered = {op for op in BY_NAME.values() if any(op in table for table in handled)} | {ops.UNDEF, ops.TEXEL_POINTER}
     statements = {
         ops.VAR,
         ops.STORE,

@@ -116,7 +116,7 @@ _BIT_OPS: Final = frozenset(
         ops.MUL_HIGH,
     ]
 )
-_LOWERED: Final = OpSet(
+ARITHMETIC_OPS: Final = OpSet(
     [
         *FUNCTIONS,
         *COMPONENTWISE_FUNCTIONS,
@@ -134,7 +134,7 @@ def lower_arithmetic(module: Module, target: Target) -> None:
     lowering = _Lowering(module, target)
     apply_polyfills(module, lowering.lacks)
     for function in module.functions:
-        rewrite_ops(function, _LOWERED, lowering.lower)
+        rewrite_ops(function, ARITHMETIC_OPS, lowering.lower)
 
 
 def is_componentwise_call(inst: Inst) -> bool:

@@ -5,13 +5,12 @@ from __future__ import annotations
 from typing import Final
 
 from shadeloom.glsl.features import gate
-from shadeloom.glsl.writer.lookups import retype_handles
 from shadeloom.glsl.writer.target import DESKTOP_ONLY, Target
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Inst, Module, Variable
 from shadeloom.ir.walk import instructions
-from shadeloom.passes.depth_textures import origin_of_handle
+from shadeloom.passes.depth_textures import origin_of_handle, retype_handle
 from shadeloom.passes.rewrite import rewrite
 from shadeloom.passes.search import OpSet, find_ops, variables_with
 from shadeloom.passes.stage_io.wrap import builtin_variable
@@ -54,7 +53,8 @@ def subpass_inputs_as_textures(module: Module) -> None:
         return builder.add(ops.FETCH, inst.type, [inst.args[0], texel, extra], (bit,))
 
     for function in module.functions:
-        retype_handles(instructions(function.body))
+        for inst in instructions(function.body):
+            retype_handle(inst)
         rewrite(function, {ops.IMAGE_LOAD: fetch})
 
 

@@ -15,11 +15,11 @@ from shadeloom.glsl.features import gate
 from shadeloom.glsl.writer.calls import best, call, call_by_name, call_overload, table_type
 from shadeloom.glsl.writer.target import MODERN, Target
 from shadeloom.ir import ops
-from shadeloom.ir.builder import Builder, access_type, pointee_of
+from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import Inst, Module, Variable
 from shadeloom.ir.op import WRITES
 from shadeloom.ir.walk import instructions
-from shadeloom.passes.depth_textures import is_handle_pointer, origin_of_handle
+from shadeloom.passes.depth_textures import is_handle_pointer, origin_of_handle, retype_handle
 from shadeloom.passes.projection import divide_projective, split_gather_offsets
 from shadeloom.passes.resources.parameters import bind_resource_parameters
 from shadeloom.passes.rewrite import rewrite, rewrite_ops
@@ -55,7 +55,9 @@ _QUERIES: Final = {
     ops.QUERY_LOD: "textureQueryLOD textureQueryLod",
 }
 _FILTERED: Final = OpSet([ops.SAMPLE, ops.GATHER])
-_LOOKUPS: Final = OpSet([*_QUERIES, ops.SAMPLE, ops.GATHER, ops.FETCH, ops.IMAGE_LOAD, ops.IMAGE_STORE, ops.TEXTURE_OF])
+LOOKUP_OPS: Final = OpSet(
+    [*_QUERIES, ops.SAMPLE, ops.GATHER, ops.FETCH, ops.IMAGE_LOAD, ops.IMAGE_STORE, ops.TEXTURE_OF]
+)
 _OVERLOADS: Final[dict[tuple[str, Texture], list[tuple[set[str], Overload]]]] = {}
 
 
@@ -78,18 +80,8 @@ def match_shadow_types(module: Module, report: Report) -> None:
             type = arrayed_like(texture.with_sampler(compares), whole)
             source.type = pointer(source.space, type) if isinstance(source, Variable) else type
     for function in module.functions:
-        retype_handles(instructions(function.body))
-
-
-def retype_handles(code: list[Inst]) -> None:
-    """After the types of opaque variables have changed."""
-    for inst in code:
-        if inst.op is ops.ACCESS and is_handle_pointer(inst.type):
-            inst.type = access_type(inst.args)
-        elif inst.op is ops.LOAD and inst.type.contains_opaque:
-            inst.type = pointee_of(inst.args[0])
-        elif inst.op is ops.COPY and inst.type.contains_opaque:
-            inst.type = inst.args[0].type
+        for inst in instructions(function.body):
+            retype_handle(inst)
 
 
 def _is_matched(lookup: Inst) -> bool:
@@ -103,13 +95,13 @@ def _texture_of(lookup: Inst) -> Texture:
 
 
 def lower_lookups(module: Module, target: Target) -> None:
-    if not has_op(module, _LOOKUPS):
+    if not has_op(module, LOOKUP_OPS):
         return
     lookups = _Lookups(target)
     for function in module.functions:
         if not target.prefers(_GATHER_OFFSETS):
             rewrite(function, {ops.GATHER: split_gather_offsets})
-        rewrite_ops(function, _LOOKUPS, lookups.lower)
+        rewrite_ops(function, LOOKUP_OPS, lookups.lower)
 
 
 def _operands(builder: Builder, inst: Inst) -> dict[str, Value]:

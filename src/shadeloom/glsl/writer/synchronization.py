@@ -14,6 +14,7 @@ from shadeloom.ir.module import WORKGROUP_STAGES, Inst, Module
 from shadeloom.ir.op import READS, WRITES, Op
 from shadeloom.passes.rewrite import Rule, rewrite
 from shadeloom.passes.search import OpSet
+from shadeloom.text.atomic_names import ATOMIC_WORDS
 from shadeloom.types.constants import Constant, uint_constant, zero
 from shadeloom.types.core import ATOMIC_UINT, I32, U32, VOID, Kind, Type, Value
 from shadeloom.types.opaque import Texture
@@ -25,19 +26,7 @@ _PLAIN_BARRIERS: Final = (  # the literals of `barrier()`, in a compute shader a
 )
 
 # What follows `atomic`, `imageAtomic` or `atomicCounter` in a function's name.
-_ATOMICS: Final = {
-    ops.ATOMIC_LOAD: "Or",
-    ops.ATOMIC_STORE: "Exchange",
-    ops.ATOMIC_ADD: "Add",
-    ops.ATOMIC_SUB: "Add",
-    ops.ATOMIC_MIN: "Min",
-    ops.ATOMIC_MAX: "Max",
-    ops.ATOMIC_AND: "And",
-    ops.ATOMIC_OR: "Or",
-    ops.ATOMIC_XOR: "Xor",
-    ops.ATOMIC_EXCHANGE: "Exchange",
-    ops.ATOMIC_COMPARE_EXCHANGE: "CompSwap",
-}
+_ATOMICS: Final = ATOMIC_WORDS | {ops.ATOMIC_COMPARE_EXCHANGE: "CompSwap"}
 _BARRIERS: Final = {
     ops.BUFFER_MEMORY: "memoryBarrierBuffer",
     ops.WORKGROUP_MEMORY: "memoryBarrierShared",
