@@ -152,3 +152,34 @@ def test_a_refusal_points_at_the_source(text, line):
     with pytest.raises(shadeloom.UnsupportedError) as caught:
         wrap(f"#version 450\n{text}", "frag", Hooks())
     assert [error.line for error in caught.value.diagnostics] == [line]
+
+
+_PARTLY_BUILT_IN = """OpCapability Shader
+OpMemoryModel Logical GLSL450
+OpEntryPoint Vertex %main "main" %out
+OpMemberDecorate %block 1 BuiltIn Position
+%void = OpTypeVoid
+%signature = OpTypeFunction %void
+%float = OpTypeFloat 32
+%vec4 = OpTypeVector %float 4
+%block = OpTypeStruct %vec4 %vec4
+%to_block = OpTypePointer Output %block
+%to_vec4 = OpTypePointer Output %vec4
+%int = OpTypeInt 32 1
+%member = OpConstant %int {member}
+%null = OpConstantNull %vec4
+%out = OpVariable %to_block Output
+%main = OpFunction %void None %signature
+%start = OpLabel
+%place = OpAccessChain %to_vec4 %out %member
+OpStore %place %null
+OpReturn
+OpFunctionEnd
+"""
+
+
+@pytest.mark.parametrize("target", ["hlsl", "msl", "wgsl"])
+def test_a_member_with_neither_location_nor_built_in_is_dropped_unless_used(target):
+    assert shadeloom.compile(_PARTLY_BUILT_IN.format(member=1), target).reflection.outputs == {}
+    with pytest.raises(shadeloom.UnsupportedError, match="this output has no location"):
+        shadeloom.compile(_PARTLY_BUILT_IN.format(member=0), target)

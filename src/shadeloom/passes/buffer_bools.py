@@ -76,8 +76,8 @@ def _is_buffer(variable: Variable) -> bool:
 
 def _retype_deref(builder: Builder, inst: Inst) -> Value | None:
     reference = inst.args[0].type
-    assert isinstance(reference, Reference)
-    inst.type = pointer(Space.PHYSICAL, reference.pointee)
+    if isinstance(reference, Reference):  # a writer may have made a number of it
+        inst.type = pointer(Space.PHYSICAL, reference.pointee)
     return None
 
 

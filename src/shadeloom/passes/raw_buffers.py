@@ -55,6 +55,8 @@ HALF: Final = 2
 WORD: Final = 4
 ROW: Final = 16  # the bytes of a uvec4
 
+_ADDRESS: Final = vector(U32, 2)  # the words of a buffer reference
+
 ATOMIC_OPS: Final = (
     ops.ATOMIC_LOAD,
     ops.ATOMIC_STORE,
@@ -327,6 +329,8 @@ class _Lowering:
 
     def _read(self, builder: Builder, place: Place) -> Value:
         type = place.type
+        if type.kind is Kind.REFERENCE:
+            return builder.add(ops.BITCAST, type, [self.words.load(builder, place.moved(_ADDRESS))])
         if not type.is_scalar_or_vector:
             return self._call(builder, ops.LOAD, place, [])
         if _is_scattered(place):
@@ -337,7 +341,9 @@ class _Lowering:
 
     def _write(self, builder: Builder, place: Place, value: Value) -> None:
         type = place.type
-        if not type.is_scalar_or_vector:
+        if type.kind is Kind.REFERENCE:
+            self.words.store(builder, place.moved(_ADDRESS), builder.add(ops.BITCAST, _ADDRESS, [value]))
+        elif not type.is_scalar_or_vector:
             self._call(builder, ops.STORE, place, [value])
         elif _is_scattered(place):
             self._write_parts(builder, place, value)

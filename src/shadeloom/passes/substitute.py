@@ -47,7 +47,8 @@ class Substitution:
         return SpecConstant(self.name(old.name), old.id, old.default, old.pos)
 
     def array(self, old: Array, element: Type, length: int, specialized: Specialized | None) -> Array:
-        return array(element, length, old.stride, specialized)
+        """A specialised length counts as at least 1, and so does the default that replaces it."""
+        return array(element, length if old.specialized is None else max(length, 1), old.stride, specialized)
 
     def struct(self, old: Struct, fields: list[Field], plain: Struct | None) -> Struct:
         return Struct(self.name(old.name), fields, old.is_block, plain)

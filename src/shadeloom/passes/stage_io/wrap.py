@@ -47,7 +47,19 @@ from shadeloom.passes.stage_io.split import split_builtin_blocks, split_stage_bl
 from shadeloom.passes.stage_io.uses import Use, find_uses
 from shadeloom.passes.stage_io.values import assemble, can_choose, choose, join_leaves, read_leaf, regroup
 from shadeloom.types.constants import Constant, int_constant, zero
-from shadeloom.types.core import HAS_FOREIGN, HAS_UNSIZED, VOID, Array, Space, Struct, Type, Value, array, vector
+from shadeloom.types.core import (
+    HAS_FOREIGN,
+    HAS_STRUCT,
+    HAS_UNSIZED,
+    VOID,
+    Array,
+    Space,
+    Struct,
+    Type,
+    Value,
+    array,
+    vector,
+)
 from shadeloom.types.decorations import PRECISE, RELAXED, UNSET, Decorations
 
 _MAX_LOCATIONS: Final = 1024
@@ -111,9 +123,16 @@ def fit_members(located: list[Member], hooks: Hooks, report: Report) -> None:
     for member in located:
         if member.space in hooks.widened:
             member.type = vector(member.type.scalar, 4)
-        if not is_well_formed(member):
+        if member.decorations.location == UNSET:
+            report.unsupported("unsupported-type", member.variable.pos, f"this {member.space} has no location")
+        elif not is_well_formed(member):
             message = f"the variables at location {member.decorations.location} do not fit in one vector"
             report.unsupported("unsupported-type", member.variable.pos, message)
+
+
+def _has_no_location(variable: Variable) -> bool:
+    """Old compilers left the unused members of gl_PerVertex with neither a built-in nor a location."""
+    return variable.decorations.location == UNSET and not variable.pointee.contents & HAS_STRUCT
 
 
 @final
@@ -197,6 +216,8 @@ class _Wrapper:
     def _place(self, variable: Variable) -> Place:
         builtin = variable.decorations.builtin
         if not builtin:
+            if not self.uses[variable] and _has_no_location(variable):
+                return Place.DROP
             is_needed = self.uses[variable] or variable.space is Space.OUTPUT or self.hooks.keeps_unused_inputs
             return Place.MEMBER if is_needed else Place.DROP
         if not self.uses[variable] and builtin not in self.hooks.required:
