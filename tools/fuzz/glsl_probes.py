@@ -63,7 +63,11 @@ _DECORATIONS = {
 }
 _STAGES_OF_QUALIFIER = {
     **dict.fromkeys(["xfb_buffer", "xfb_stride", "xfb_offset"], "vert tesc tese geom"),
-    "index": "frag", "stream": "geom", "patch": "tesc tese", "perprimitiveEXT": "mesh frag", "pervertexEXT": "frag",
+    "index": "frag",
+    "stream": "geom",
+    "patch": "tesc tese",
+    "perprimitiveEXT": "mesh frag",
+    "pervertexEXT": "frag",
 }
 _BLOCK_HEADS = {
     "push": "layout(push_constant) uniform",
@@ -329,6 +333,11 @@ class _Probe:
                 return f"({self.value(type)} {self.pick('+ - * / + - * / % << &')} {self.value(type)})"
             case 16 if is_numbers and _scalar_of(type) != "bool":
                 return f"({self.pick('- - + ~ ++')}{self.place(type, True)})"
+            case 18 if is_numbers:
+                name, scalar = self.name(), self.pick("int uint bool") if self.odds(2) else _scalar_of(type)
+                value = f"{type}({self._specialized(scalar)}) {self.chance.choice(words.BINARY_OPERATORS)} {type}(2)"
+                self.globals.append(f"{self.pick('const const precise')} {type} {name} = {type}({value});")
+                return name
             case 17 if re.match(r"[^[]*\[\d]", type):
                 base, _, inner = type.partition("[")
                 return f"{type}({', '.join([self.value(base + inner[2:])] * int(inner[0]))})"
