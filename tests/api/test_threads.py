@@ -4,6 +4,7 @@ import gc
 import os
 import subprocess
 import sys
+import tracemalloc
 
 import pytest
 
@@ -65,5 +66,9 @@ def test_compiles_leave_memory_level():
         gc.collect()
         return sys.getallocatedblocks()
 
-    before = blocks_after(range(1, 31))
-    assert blocks_after(range(31, 131)) - before < 100
+    tracemalloc.start()  # which keeps the compiled build from filling its tables of recent words and numbers
+    try:
+        before = blocks_after(range(1, 31))
+        assert blocks_after(range(31, 131)) - before < 100
+    finally:
+        tracemalloc.stop()

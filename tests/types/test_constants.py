@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pytest
 
 from shadeloom.types.constants import Constant, fit, from_bits, to_bits
@@ -48,3 +49,13 @@ def test_bits(number, scalar, bits):
 def test_a_matrix_is_held_by_columns():
     column = Constant(matrix(F32, 2, 3), [1.0, 2.0, 3.0, 4.0, 5.0, 6.0]).part(1)
     assert (column.type, column.numbers) == (vector(F32, 3), [4.0, 5.0, 6.0])
+
+
+def test_rounding_to_a_single_agrees_with_numpy():
+    chance = np.random.default_rng(5)
+    singles = chance.integers(0, 0x7F800000, 2000, dtype=np.uint32).view(np.float32).astype(np.float64)
+    ties = (singles + np.nextafter(singles.astype(np.float32), np.float32(0))) / 2
+    doubles = np.concatenate([singles, ties, np.nextafter(singles, 0), singles * 2.0**-20, singles * 2.0**20])
+    with np.errstate(over="ignore"):
+        expected = doubles.astype(np.float32)
+    assert [fit(-float(number), F32) for number in doubles] == (-expected).tolist()

@@ -19,8 +19,7 @@ void trace_function(const char *file, const char *function, PyObject *globals) {
 #define SHARED_WORDS 2048
 #define LONGEST_SHARED_WORD 32
 
-Spare *spare_instances[LARGEST_SPARE_INSTANCE / sizeof(void *) + 1][2];
-Py_ssize_t spare_bytes;
+Spares spare_instances[LARGEST_SPARE_INSTANCE / sizeof(void *) + 1][2];
 int nested_frees;
 
 static PyObject *spare_lists[MOST_SPARE_LISTS];
@@ -34,6 +33,14 @@ static struct {
 } recent_integers[RECENT_INTEGERS];
 static PyObject *shared_words[SHARED_WORDS];
 
+static void drop_spares(Spares *spares) {
+    for (Spare *spare; (spare = spares->first) != NULL;) {
+        spares->first = spare->next;
+        Py_TYPE(spare)->tp_free(spare);
+    }
+    spares->bytes = is_watched ? MOST_SPARE_BYTES : 0;
+}
+
 // A profiler such as tracemalloc should see every allocation, so while one has hooked the allocator nothing is reused.
 static void look_for_watcher(void) {
     PyMemAllocatorEx allocator;
@@ -41,15 +48,11 @@ static void look_for_watcher(void) {
     if (is_watched == (allocator.ctx != NULL))
         return;
     is_watched = !is_watched;
-    spare_bytes = is_watched ? MOST_SPARE_BYTES : 0;
     while (spare_list_count > 0)
         PyList_Type.tp_dealloc(spare_lists[--spare_list_count]);
     for (size_t size = 0; size <= LARGEST_SPARE_INSTANCE / sizeof(void *); size++)
         for (int is_collected = 0; is_collected < 2; is_collected++)
-            for (Spare *spare; (spare = spare_instances[size][is_collected]) != NULL;) {
-                spare_instances[size][is_collected] = spare->next;
-                Py_TYPE(spare)->tp_free(spare);
-            }
+            drop_spares(&spare_instances[size][is_collected]);
 }
 
 // Instances

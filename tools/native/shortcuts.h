@@ -41,7 +41,7 @@ __attribute__((cold)) void trace_function(const char *file, const char *function
 #ifdef HAS_SHORTCUTS
 
 // Dead objects are kept for reuse, but only about as many as a shader of a few hundred lines makes.
-#define MOST_SPARE_BYTES (384 * 1024)
+#define MOST_SPARE_BYTES (96 * 1024)  // of each size
 #define LARGEST_SPARE_INSTANCE 256
 
 // Freeing an object frees its parts. Past this depth the interpreter takes over, as it can put work off until later.
@@ -52,9 +52,13 @@ typedef struct Spare {
     struct Spare *next;
 } Spare;
 
+typedef struct {
+    Spare *first;
+    size_t bytes;
+} Spares;
+
 // By their size in pointers, and by whether the cycle collector knows them.
-extern Spare *spare_instances[LARGEST_SPARE_INSTANCE / sizeof(void *) + 1][2];
-extern Py_ssize_t spare_bytes;
+extern Spares spare_instances[LARGEST_SPARE_INSTANCE / sizeof(void *) + 1][2];
 extern int nested_frees;
 
 __attribute__((cold)) void free_deep_instance(PyObject *self, destructor dealloc, inquiry clear);
@@ -69,7 +73,7 @@ PyObject *quick_slice(PyObject *text, CPyTagged start, CPyTagged end);
 #define INLINE static inline __attribute__((always_inline))
 
 // Instances that are only their struct, of the same size, can take each other's memory. For any other this is NULL.
-INLINE Spare **spares_of(PyTypeObject *type, size_t size) {
+INLINE Spares *spares_of(PyTypeObject *type, size_t size) {
     if (size > LARGEST_SPARE_INSTANCE || size < sizeof(Spare) || (size_t)type->tp_basicsize != size)
         return NULL;
     if (type->tp_itemsize | type->tp_dictoffset | type->tp_weaklistoffset)
@@ -78,13 +82,13 @@ INLINE Spare **spares_of(PyTypeObject *type, size_t size) {
 }
 
 INLINE PyObject *quick_instance(PyTypeObject *type, size_t size) {
-    Spare **spares = spares_of(type, size);
-    if (unlikely(spares == NULL || *spares == NULL))
+    Spares *spares = spares_of(type, size);
+    if (unlikely(spares == NULL || spares->first == NULL))
         return type->tp_alloc(type, 0);
-    Spare *spare = *spares;
-    *spares = spare->next;
+    Spare *spare = spares->first;
+    spares->first = spare->next;
+    spares->bytes -= size;
     __builtin_prefetch(spare->next, 1);
-    spare_bytes -= size;
 #pragma GCC unroll 32  // memset would become one instruction that is slow to start
     for (size_t field = 0; field < (size - sizeof(PyObject)) / sizeof(void *); field++)
         ((void *volatile *)&spare->next)[field] = NULL;
@@ -106,12 +110,12 @@ INLINE void quick_free_instance(PyObject *self, size_t size, destructor dealloc,
     nested_frees++;
     clear(self);
     nested_frees--;
-    Spare **spares = spares_of(type, size);
-    if (spares == NULL || spare_bytes >= MOST_SPARE_BYTES)
+    Spares *spares = spares_of(type, size);
+    if (spares == NULL || spares->bytes >= MOST_SPARE_BYTES)
         return type->tp_free(self);
-    ((Spare *)self)->next = *spares;
-    *spares = (Spare *)self;
-    spare_bytes += size;
+    ((Spare *)self)->next = spares->first;
+    spares->first = (Spare *)self;
+    spares->bytes += size;
 }
 
 static inline PyObject *quick_item(PyObject *list, CPyTagged index) {
