@@ -64,3 +64,8 @@ def test_a_long_chain_of_else_ifs():
     arms = " else ".join(f"if (x < {n}.0) v = x * {n}.0;" for n in range(900))
     code = optimised(f"void main() {{ float v = 0.0; {arms} o = v; }}", "spvasm").code
     assert code.count("OpPhi") == 900
+
+
+def test_a_switch_with_no_case_is_written(spirv_val):
+    text = "shadeloom-ir 1\nfn @main() {\n  switch 0 {\n  }\n}\nentry frag main = @main {\n  mode OriginUpperLeft\n}\n"
+    assert spirv_val.validate(shadeloom.compile(text, optimize=True).code, "auto") is None

@@ -71,7 +71,7 @@ class Phis:
     def expect(self, owner: Inst, labels: list[int]) -> None:
         """These labels belong to an `if`, loop, switch or block."""
         for label in labels:
-            self._joins[label] = _Join(self._locals.written[owner])
+            self._joins[label] = _Join(self._locals.written.get(owner, []))
 
     def branch(self, block: int, label: int) -> None:
         join = self._joins.get(label)
