@@ -28,7 +28,7 @@ from shadeloom.ir.module import EntryPoint, Function, Inst, Module, Stage, Varia
 from shadeloom.ir.walk import reached_globals
 from shadeloom.passes.rewrite import rewrite
 from shadeloom.types.constants import TRUE, Constant, constant, int_constant
-from shadeloom.types.core import F32, VOID, Array, Field, Kind, Space, Struct, Type, Value, vector, without_arrays
+from shadeloom.types.core import F32, VOID, Field, Kind, Space, Struct, Type, Value, vector, without_arrays
 from shadeloom.types.decorations import UNSET, Decorations
 from shadeloom.types.layouts import Layouts, Rule
 
@@ -231,7 +231,7 @@ class _AlphaTest:
     def discard_if_failed(self, builder: Builder) -> None:
         fails: Value = TRUE
         if self.color is not None and self.reference is not None:
-            element: list[Value] = [int_constant(0)] if isinstance(self.color.pointee, Array) else []
+            element: list[Value] = [int_constant(0)] * self.color.pointee.depth
             alpha = builder.convert(builder.load(builder.access(self.color, [*element, int_constant(_W)])), F32)
             passes = builder.compare(_ALPHA_TESTS[self.comparison], alpha, self.reference.load(builder))
             fails = builder.unary(ops.NOT, passes)
