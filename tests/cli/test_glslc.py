@@ -143,6 +143,14 @@ def test_make_reads_odd_names_in_a_depfile(name, tmp_path, monkeypatch, build_to
     assert "rebuilt" in build_tools.run(["make"], tmp_path)
 
 
+def test_a_name_cannot_become_a_recipe_in_a_depfile(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("a.vert").write_text(f'#version 450\n#include "a;echo"\n{MAIN}')
+    Path("a;echo").write_text("")
+    assert main(["compile", "a.vert", "-o", "a.spv", "--depfile", "a.d"]) == 2
+    assert not Path("a.d").exists()
+
+
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
 def test_the_cmake_example(generator, tmp_path, build_tools, spirv_val):
     def built():

@@ -14,6 +14,8 @@ def _escape(path: str) -> str:
     """As GCC does, which is what both tools read. Backslashes are special only before an escaped character."""
     if "\n" in path or "\r" in path:
         raise bad_option(f"a depfile cannot name {path!r}, which has a line break")
+    if ";" in path or path.endswith("\\"):  # No escape serves both tools, and Make runs what follows a `;`.
+        raise bad_option(f"a depfile cannot name {path!r}, which Make would read as more than a name")
     escaped = ""
     for character in path:
         if character in " \t#:":
