@@ -10,7 +10,7 @@ from shadeloom.ir import features, ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.dependencies import Node, unseen_dependencies
 from shadeloom.ir.feature_survey import refuse_features
-from shadeloom.ir.module import EntryPoint, Inst, Module, Stage, Variable
+from shadeloom.ir.module import EntryPoint, Inst, Module, SpecOp, Stage, Variable
 from shadeloom.ir.walk import instructions, reached_globals
 from shadeloom.msl.versions import Version
 from shadeloom.passes.rewrite import rewrite_ops
@@ -124,7 +124,7 @@ def refuse_contents(module: Module, version: Version) -> set[str]:
                 _check_feature(inst, module.entry_points[0].stage, version)
             _check_types(inst.type, inst.pos, seen, version)
             for arg in inst.args:
-                _check_types(arg if isinstance(arg, ForeignConstant) else arg.type, inst.pos, seen, version)
+                _check_types(arg if isinstance(arg, (ForeignConstant, SpecOp)) else arg.type, inst.pos, seen, version)
     if any(isinstance(node, Reference) for node in seen):
         used.add(features.BUFFER_REFERENCES)
     return used
