@@ -10,7 +10,7 @@ from shadeloom.ir import features, ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.dependencies import Node, unseen_dependencies
 from shadeloom.ir.feature_survey import refuse_features
-from shadeloom.ir.module import EntryPoint, Inst, Module, SpecOp, Stage, Variable
+from shadeloom.ir.module import EntryPoint, Inst, Module, SpecConstant, SpecOp, Stage, Variable
 from shadeloom.ir.walk import instructions, reached_globals
 from shadeloom.msl.versions import Version
 from shadeloom.passes.rewrite import rewrite_ops
@@ -107,6 +107,8 @@ def refuse_contents(module: Module, version: Version) -> set[str]:
         if variable in reached or variable.space is Space.OUTPUT:
             _check_variable(variable, version)
             _check_types(variable.type, variable.pos, seen, version)
+            if isinstance(variable.initializer, SpecOp):
+                _check_types(variable.initializer, variable.pos, seen, version)
             if variable.decorations.builtin.startswith("Subgroup"):
                 used.add(features.SUBGROUPS)
         if variable.pointee.contents & HAS_REFERENCE:
@@ -163,6 +165,8 @@ def _check_types(root: Node, pos: int, seen: set[Node], version: Version) -> Non
         if isinstance(node, (ForeignType, ForeignConstant)):
             what = node.name if isinstance(node, ForeignType) else node.foreign[0].name
             version.refuse("unsupported-type", pos, f"counterpart of {what} here", _ONLY_SPIRV)
+        elif isinstance(node, SpecConstant):
+            _check_types(node.type, pos, seen, version)
         elif isinstance(node, Struct):
             for field in node.fields:
                 _check_decorations(field.decorations, pos, version)
