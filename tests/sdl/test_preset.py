@@ -255,3 +255,13 @@ def test_shadercross_json_of_compute(tmp_path):
         '"readwrite_storage_textures": 1, "readwrite_storage_buffers": 1, "uniform_buffers": 1, "threadcount_x": 1, '
         '"threadcount_y": 2, "threadcount_z": 1 }\n'
     )
+
+
+def test_attributes_may_share_a_location_but_no_component():
+    def source(component):
+        inputs = f"layout(location = 1) in vec2 a;\nlayout(location = 1, component = {component}) in vec2 b;"
+        return f"#version 450\n{inputs}\nvoid main() {{ gl_Position = vec4(a, b); }}"
+
+    shadeloom.compile(source(2), stage="vert", env="opengl", preset="sdl3")
+    with pytest.raises(shadeloom.UnsupportedError, match="'b' shares location 1"):
+        shadeloom.compile(source(0), stage="vert", env="opengl", preset="sdl3")

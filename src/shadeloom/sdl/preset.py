@@ -6,14 +6,14 @@ from typing import Final
 
 from shadeloom.diagnostics import NO_POS, Report
 from shadeloom.ir import ops
-from shadeloom.ir.module import EntryPoint, Module, Stage, default_of
+from shadeloom.ir.module import EntryPoint, Module, Stage, Variable, default_of
 from shadeloom.ir.walk import instructions, reached_globals
 from shadeloom.passes.resources.locations import claimed_locations
 from shadeloom.passes.resources.numbers import name_of
 from shadeloom.passes.specialize_overlaps import Extents
 from shadeloom.sdl.resources import arrange_resources, only_entry_point
 from shadeloom.sdl.slots import Slots, Use, count, pin_slots, second_views, set_of
-from shadeloom.types.core import Space
+from shadeloom.types.core import Space, without_arrays
 from shadeloom.types.opaque import Dim, Texture
 
 _TARGETS: Final = ("spirv", "spvasm", "vkglsl", "hlsl", "msl", "sdlbc", "ir")
@@ -46,6 +46,8 @@ def apply_preset(module: Module, report: Report, target: str) -> dict[str, int]:
     slots = arrange_resources(module, report, samples_all=name == "sdlbc")
     _check_slots(slots, report)
     _check_locations(entry, report)
+    if entry.stage is Stage.VERT:
+        _check_aliases(entry, report)
     _check_uniform_sizes(slots, report, is_vulkan=name not in ("hlsl", "msl"))
     if name == "hlsl":
         _prepare_direct3d(entry, report)
@@ -93,6 +95,32 @@ def _check_locations(entry: EntryPoint, report: Report) -> None:
             if end > limit:
                 message = f"'{name_of(variable)}' reaches location {end - 1}, and SDL's limit is {limit} {what}"
                 report.unsupported("unsupported-limit", variable.pos, message)
+
+
+def _check_aliases(entry: EntryPoint, report: Report) -> None:
+    """Only OpenGL lets two attributes share a component of a location."""
+    limit = _LOCATION_LIMITS[Stage.VERT, Space.INPUT][0]
+    taken: set[tuple[int, int]] = set()
+    for variable in [each for each in entry.interface if each.space is Space.INPUT]:
+        claimed = {
+            (location, component)
+            for first, length in claimed_locations(variable, entry.stage, True)
+            for location in range(first, min(first + length, limit))
+            for component in _components(variable, location - first)
+        }
+        if claimed & taken:
+            message = f"'{name_of(variable)}' shares location {min(claimed & taken)[0]}, which SDL does not allow"
+            report.unsupported("unsupported-layout", variable.pos, message)
+        taken |= claimed
+
+
+def _components(attribute: Variable, index: int) -> range:
+    """Those that it takes of its location with this index. A long vector of doubles takes two locations."""
+    element, start = without_arrays(attribute.pointee), max(attribute.decorations.component, 0)
+    width = element.rows * (2 if element.bit_size == 64 else 1)
+    if width > 4:
+        width = width - 4 if index % 2 else 4
+    return range(start, start + width)
 
 
 def _check_uniform_sizes(slots: Slots, report: Report, *, is_vulkan: bool) -> None:
