@@ -9,6 +9,7 @@ from shadeloom.hlsl.semantics import REGISTERS, signature
 from shadeloom.ir import features, ops
 from shadeloom.ir.feature_survey import features_used, refuse_features
 from shadeloom.ir.module import WORKGROUP_STAGES, EntryPoint, Inst, Module, Stage, Variable, default_of
+from shadeloom.ir.specialized_types import specialized_types
 from shadeloom.ir.walk import instructions
 from shadeloom.passes.resources.numbers import name_of
 from shadeloom.passes.search import OpSet, contents_of, has_op
@@ -232,6 +233,8 @@ def require_types(module: Module, model: Model) -> None:
             _require_type(inst.type, inst.pos, seen, model)
             for arg in inst.args:  # a function's parameters have the types of what it is passed
                 _require_type(arg.type, inst.pos, seen, model)
+    for type, pos in specialized_types(module).items():
+        _require_type(type, pos, seen, model)
 
 
 def _require_type(type: Type, pos: int, seen: set[Type], model: Model) -> None:

@@ -9,10 +9,10 @@ from typing import Final
 
 from shadeloom.diagnostics import Report
 from shadeloom.ir import features, ops
-from shadeloom.ir.dependencies import Node, unseen_dependencies
 from shadeloom.ir.feature_survey import features_used
-from shadeloom.ir.module import Inst, Module, SpecOp, Stage, Variable
+from shadeloom.ir.module import Inst, Module, Stage, Variable
 from shadeloom.ir.op import Op
+from shadeloom.ir.specialized_types import specialized_types
 from shadeloom.ir.walk import instructions
 from shadeloom.types.constants import Constant, ForeignConstant
 from shadeloom.types.core import Array, Kind, Pointer, Space, Struct, Type, Value
@@ -82,7 +82,6 @@ def refuse_missing_features(module: Module, report: Report) -> set[str]:
     """Dead code must be gone. Gives the features of the ops in use."""
     used: set[str] = set()
     seen: set[Type] = set()
-    walked: set[Node] = set()
     entry = module.entry_points[0]
     _check_items(entry.foreign, entry.function.pos, report)
     for constant in module.spec_constants:
@@ -90,8 +89,6 @@ def refuse_missing_features(module: Module, report: Report) -> set[str]:
     for variable in module.variables:
         _check_variable(variable, report)
         _check_type(variable.pointee, variable.pos, seen, report)
-        if isinstance(variable.initializer, SpecOp):
-            _check_steps(variable.initializer, variable.pos, walked, seen, report)
     for function in module.functions:
         for value in [function, *function.parameters]:
             _check_type(value.type, function.pos, seen, report)
@@ -104,16 +101,9 @@ def refuse_missing_features(module: Module, report: Report) -> set[str]:
                     lacks(report, "subgroups", inst.pos, "subgroup operations in vertex shaders")
             for value in [inst, *inst.args]:
                 _check_type(value.type, inst.pos, seen, report)
-                if isinstance(value, SpecOp):
-                    _check_steps(value, inst.pos, walked, seen, report)
+    for type, pos in specialized_types(module).items():
+        _check_type(type, pos, seen, report)
     return used
-
-
-def _check_steps(value: SpecOp, pos: int, walked: set[Node], seen: set[Type], report: Report) -> None:
-    """A specialised value may go through a type that nothing else has."""
-    for node in unseen_dependencies(value, walked):
-        if isinstance(node, Type):
-            _check_type(node, pos, seen, report)
 
 
 def _check_variable(variable: Variable, report: Report) -> None:
