@@ -15,6 +15,7 @@ from shadeloom.types.decorations import UNSET, Decorations
 
 _ALL_COMPONENTS: Final = 0b1111
 _MAX_DRAW_BUFFERS: Final = 32
+_MOST_LOCATIONS: Final = 1_000_000  # of one input or output; far more exhaust the memory of a validator
 
 
 @final
@@ -107,7 +108,9 @@ def _check_ranges(unit: Unit, ranges: list[tuple[int, int, int, int]], what: str
 
 def _claim_variable(unit: Unit, claims: dict[int, _Claim], symbol: VariableSymbol) -> None:
     type = _of_one_vertex(symbol)
-    if symbol.decorated().location != UNSET:
+    if type.locations > _MOST_LOCATIONS:
+        unit.error("limit", symbol.pos, f"this takes more than the limit of {_MOST_LOCATIONS:,} locations")
+    elif symbol.decorated().location != UNSET:
         _claim(unit, claims, type, symbol.decorated(), symbol.flags, symbol.pos)
     elif isinstance(type, Struct) and type.is_block:
         for field in type.fields:
