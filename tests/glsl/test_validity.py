@@ -37,3 +37,15 @@ def test_case(case, spirv_val):
             assert spirv_val.validate(output.code, env, offsets="device-feature" in case.text) is None
         assembly = shader.compile("spvasm").code
         assert [line for line in section.lines if line not in assembly] == [], assembly
+
+
+@pytest.mark.parametrize(
+    ("stage", "text", "options"),
+    [
+        ("frag", "layout(location = 0) out vec4 colors[2][3];", {"alpha_test": "less"}),
+        ("comp", "layout(constant_id = 0) const int n = 2; shared float none[n - 2];", {"preset": "sdl3"}),
+    ],
+)
+def test_an_option_keeps_it_valid(stage, text, options, spirv_val):
+    code = shadeloom.compile(f"#version 450\n{text}\nvoid main() {{}}", stage=stage, **options).code
+    assert spirv_val.validate(code, "auto") is None
