@@ -6,16 +6,12 @@ from _thread import allocate_lock
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NoReturn
 
-from shadeloom.api.compiling import compile_input as compile_input
-from shadeloom.api.compiling import compile_source as compile_source
-from shadeloom.api.compiling import open_input as open_input
-from shadeloom.api.compiling import write_module
+from shadeloom.api.compiling import compile_source, open_input, write_module
 from shadeloom.api.formats import LANGUAGES, Target, find_target, language_of_binary
 from shadeloom.api.inputs import Input
 from shadeloom.api.interpreter import COMPILE_SETTINGS
 from shadeloom.api.options import Constants, Defines, FilePath, ReadOptions, SamplerTypes, WriteOptions, bad_option
-from shadeloom.api.output import Output as Output
-from shadeloom.api.output import reflection_of
+from shadeloom.api.output import Output, reflection_of
 from shadeloom.api.pipeline import warn_of_unset_reads
 from shadeloom.api.running import Runnable
 from shadeloom.diagnostics import CompileError, Diagnostic, Report, SourceMap

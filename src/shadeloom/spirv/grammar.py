@@ -85,7 +85,7 @@ class Row:
     """An instruction or an enumerant.
 
     Any one of `capabilities` allows it; for a capability, they are those that it implies. It is in the core from
-    `version` to `last_version`, and before that, or if `version` is NO_VERSION, it needs one of `extensions`.
+    `version` on, and before that, or if `version` is NO_VERSION, it needs one of `extensions`.
     `group` is the class of a core instruction, such as "Type-Declaration" or "Control-Flow".
 
     Its operands take at least `least_words`. The first `id_words` are ids, and the first `plain_words` are ids or
@@ -104,7 +104,6 @@ class Row:
         self.capabilities = fields[3].split()
         self.extensions = fields[4].split()
         self.version = _version(fields[5])
-        self.last_version = _version(fields[6]) or LATEST_VERSION
         self.group = fields[7]
         self.has_type = "IdResultType" in fields[2]
         self.has_result = "IdResult" in fields[2].split()
