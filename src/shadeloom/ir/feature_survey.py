@@ -11,8 +11,9 @@ from typing import Final
 from shadeloom.diagnostics import Report
 from shadeloom.ir import features, ops
 from shadeloom.ir.dependencies import Node, unseen_dependencies
-from shadeloom.ir.module import Inst, Module, SpecOp, Variable
+from shadeloom.ir.module import Inst, Module, Variable
 from shadeloom.ir.op import BY_NAME, WRITES
+from shadeloom.ir.specialized_types import specialized_types
 from shadeloom.ir.walk import instructions
 from shadeloom.types.core import (
     HAS_COOPERATIVE_MATRIX,
@@ -89,8 +90,8 @@ def features_used(module: Module) -> dict[str, int]:
             _note_flags(found, parameter.flags, function.pos)
         for inst in instructions(function.body):
             _note_instruction(found, inst)
-    if module.spec_constants:
-        _note_specialized(found, module)
+    for type, pos in specialized_types(module).items():
+        _note_type(found, type, pos)
     return found
 
 
@@ -101,22 +102,6 @@ def needs_memory_model(inst: Inst) -> bool:
         if literal > ops.SCOPE_INVOCATION if index < scopes else literal & ops.MEMORY_MODEL_SEMANTICS != 0:
             return True
     return False
-
-
-def _note_specialized(found: dict[str, int], module: Module) -> None:
-    """A specialised value may go through a type that nothing else has."""
-    uses = [(variable.initializer, variable.pos) for variable in module.variables]
-    for function in module.functions:
-        for inst in instructions(function.body):
-            for arg in inst.args:
-                if isinstance(arg, SpecOp):
-                    uses.append((arg, inst.pos))
-    seen: set[Node] = set()
-    for value, pos in uses:
-        if isinstance(value, SpecOp):
-            for node in unseen_dependencies(value, seen):
-                if isinstance(node, Type):
-                    _note_type(found, node, pos)
 
 
 def _note_variable(found: dict[str, int], variable: Variable) -> None:
