@@ -228,7 +228,7 @@ def is_name(text: object) -> bool:
 
 
 def short_stage_name(stage: object) -> str:
-    name = str(stage)
+    name = stage if isinstance(stage, str) else str(stage)  # `str()` of an enum's member is not its value
     short = STAGE_NAMES.get(name) or STAGE_NAMES.get(name.lower().replace("_", "").replace("-", "").replace(" ", ""))
     if short is None:
         raise unknown_choice("stage", stage, STAGES)
