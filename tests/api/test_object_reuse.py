@@ -5,6 +5,7 @@ import sys
 import tracemalloc
 
 import shadeloom
+from shadeloom.types.core import Array
 
 
 def shader(statements):
@@ -33,3 +34,13 @@ def test_a_long_chain_of_objects_is_freed():
         gc.collect()
         blocks.append(sys.getallocatedblocks())
     assert blocks[2] - blocks[1] < 1000
+
+
+def test_an_array_between_two_specialised_lengths_is_freed():
+    text = "#version 450\nlayout(constant_id = 0) const int N = 2;\nvoid main() { float a[N][3][N]; a[0][0][0] = 1.0; }"
+    counts = []
+    for _ in range(3):
+        shadeloom.compile(text, stage="frag")
+        gc.collect()
+        counts.append(sum(type(each) is Array for each in gc.get_objects()))
+    assert counts[2] <= counts[1]

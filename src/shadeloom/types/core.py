@@ -234,6 +234,9 @@ UNSIZED: Final = 0
 
 _LONGEST_KEPT: Final = 32
 _WIDEST_KEPT: Final = 64  # stride
+# Such an element can go with its shader, so it keeps its own arrays. In a lease's key it might never go: through a
+# specialised length it can lead back to the leased array.
+_OF_ONE_SHADER: Final = HAS_STRUCT | HAS_REFERENCE | HAS_FOREIGN | HAS_SPECIALIZED_LENGTH | HAS_COOPERATIVE_MATRIX
 
 
 @final
@@ -385,8 +388,7 @@ def array(element: Type, length: int, stride: int = 0, specialized: Specialized 
     found = element.arrays.get(shape)
     if found is not None:
         return found
-    is_nominal = element.contents & (HAS_STRUCT | HAS_REFERENCE | HAS_FOREIGN) != 0
-    if is_nominal or (length <= _LONGEST_KEPT and stride <= _WIDEST_KEPT and not element.depth):
+    if element.contents & _OF_ONE_SHADER or (length <= _LONGEST_KEPT and stride <= _WIDEST_KEPT and not element.depth):
         return element.arrays.setdefault(shape, Array(element, length, stride, None))
     return _leased_array(element, length, stride)
 
