@@ -74,7 +74,9 @@ follow_imports_for_stubs = true
 UNIX_FLAGS = ["-ffp-contract=off", "-w"]
 # These passes take half of GCC's time, and find next to nothing in code that mostly calls the interpreter.
 GCC_FLAGS = [f"-fno-{name}" for name in "tree-pta tree-dominator-opts thread-jumps dse tree-dse".split()]
+# These are the cheap part of -O2.
 GCC_FLAGS += ["-finline-small-functions", "-fno-plt", "-freorder-functions", "-freorder-blocks-and-partition"]
+GCC_FLAGS += ["-fexcess-precision=standard"]  # Constants must fold the same on 32-bit x86.
 
 
 class ParallelBuild(build_ext):
@@ -131,6 +133,8 @@ def why_not_compile(scratch):
         return "SHADELOOM_PURE=1 is set"
     if platform.python_implementation() != "CPython":
         return "mypyc needs CPython"
+    if sysconfig.get_config_var("Py_GIL_DISABLED"):
+        return "the compiled modules need the global interpreter lock"
     if not Path(sysconfig.get_path("include"), "Python.h").exists():
         return "Python.h is missing (on Debian and Ubuntu, it is in python3-dev)"
     source = scratch / "probe.c"
@@ -159,7 +163,7 @@ def extensions(scratch):
         [f"--config-file={settings}", f"--cache-dir={scratch / 'mypy'}", *hot_modules()],
         group_name="shadeloom",  # In one group, calls between modules are direct.
         multi_file=True,
-        opt_level="1",  # Runs as fast as 3, and builds much sooner.
+        opt_level="1",  # Runs within 5% of 2, whose C takes nearly twice as long to compile.
         debug_level="0",
         target_dir=str(scratch / "c"),
     )
