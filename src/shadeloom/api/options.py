@@ -150,10 +150,11 @@ class WriteOptions(_Options):
         return bool(self.flip_y or self.depth_range or self.half_pixel or self.alpha_test or self.attribute_swizzles)
 
 
-def _choice(what: str, value: object, choices: Sequence[str]) -> str:
-    if not isinstance(value, str) or value not in choices:
-        raise unknown_choice(what, value, choices)
-    return value
+def _choice(what: str, value: object, choices: tuple[str, ...]) -> str:
+    for choice in choices:
+        if value == choice:
+            return choice
+    raise unknown_choice(what, value, choices)
 
 
 def _items(keyword: str, mapping: Mapping[Any, Any] | None) -> Iterable[tuple[Any, Any]]:

@@ -29,3 +29,7 @@ def is_local_pointer(value: Value) -> bool:
 
 def is_storage_pointer(value: Value) -> bool:
     return isinstance(value.type, Pointer) and value.type.space is Space.STORAGE
+
+
+def is_store(inst: Inst) -> bool:
+    return inst.op is ops.STORE or inst.op is ops.STORE_SWIZZLE

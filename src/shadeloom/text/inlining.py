@@ -16,9 +16,10 @@ from shadeloom._native import i64
 from shadeloom.ir import ops
 from shadeloom.ir.module import Inst, Region
 from shadeloom.ir.op import CONVERGENT, ENDS_REGION, READS, WRITES
+from shadeloom.ir.pointers import is_store
 from shadeloom.passes.optimize.mentions import is_unprinted
 from shadeloom.text.rules import Rules
-from shadeloom.text.survey import NEVER, READ_ONLY_SPACES, Facts, is_store, local_variable
+from shadeloom.text.survey import NEVER, READ_ONLY_SPACES, Facts, local_variable
 from shadeloom.types.constants import Constant
 from shadeloom.types.core import BOOL, VOID, Pointer, Space, Value
 

@@ -8,16 +8,12 @@ from shadeloom._native import i64
 from shadeloom.ir import ops
 from shadeloom.ir.module import Function, Inst, Module, Region
 from shadeloom.ir.op import WRITES
-from shadeloom.ir.pointers import root_of
+from shadeloom.ir.pointers import is_store, root_of
 from shadeloom.ir.walk import instructions
 from shadeloom.types.core import Space, Value
 
 READ_ONLY_SPACES: Final = (Space.INPUT, Space.UNIFORM, Space.PUSH_CONSTANT, Space.LOOSE)
 NEVER: Final = 1 << 30  # later than any instruction
-
-
-def is_store(inst: Inst) -> bool:
-    return inst.op is ops.STORE or inst.op is ops.STORE_SWIZZLE
 
 
 def local_variable(address: Value) -> Inst | None:

@@ -21,8 +21,7 @@ from typing import final
 from shadeloom.ir import ops
 from shadeloom.ir.module import Function, Inst, Region
 from shadeloom.ir.op import ENDS_REGION, READS, WRITES
-from shadeloom.ir.pointers import is_local_pointer, root_of
-from shadeloom.passes.optimize.locals import is_store
+from shadeloom.ir.pointers import is_local_pointer, is_store, root_of
 from shadeloom.passes.optimize.memory import Globals
 from shadeloom.types.core import VOID, Value
 

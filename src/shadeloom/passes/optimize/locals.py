@@ -13,7 +13,7 @@ from typing import Final, final
 from shadeloom.ir import ops
 from shadeloom.ir.builder import pointee_of
 from shadeloom.ir.module import Function, Inst, Region
-from shadeloom.ir.pointers import chain_of, is_local_pointer, root_of
+from shadeloom.ir.pointers import chain_of, is_local_pointer, is_store, root_of
 from shadeloom.ir.walk import instructions
 from shadeloom.types.constants import Constant
 from shadeloom.types.core import (
@@ -33,10 +33,6 @@ MOST_LEAVES: Final = 64  # scalars, vectors and columns in a variable whose part
 _MOST_PATHS: Final = 16_000  # into one join: an OpPhi has two words for each
 _WORK_PER_INSTRUCTION: Final = 4  # real shaders take less than 1
 _FREE_WORK: Final = 4_000
-
-
-def is_store(inst: Inst) -> bool:
-    return inst.op is ops.STORE or inst.op is ops.STORE_SWIZZLE
 
 
 def is_plain_use(inst: Inst) -> bool:

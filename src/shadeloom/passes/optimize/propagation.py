@@ -24,10 +24,10 @@ from shadeloom.ir import ops
 from shadeloom.ir.builder import is_constant
 from shadeloom.ir.module import Function, Inst, Region
 from shadeloom.ir.op import CONVERGENT, ENDS_REGION, WRITES
-from shadeloom.ir.pointers import root_of
+from shadeloom.ir.pointers import is_store, root_of
 from shadeloom.passes.optimize.algebra import apply_algebra
 from shadeloom.passes.optimize.composites import simplify_composite
-from shadeloom.passes.optimize.locals import Locals, is_store
+from shadeloom.passes.optimize.locals import Locals
 from shadeloom.passes.optimize.memory import Globals, Memory
 from shadeloom.passes.optimize.promotion import Promotion
 from shadeloom.passes.optimize.values import Values, hide

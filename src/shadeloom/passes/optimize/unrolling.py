@@ -20,10 +20,10 @@ from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.clone import copy_region
 from shadeloom.ir.module import DONT_UNROLL, UNROLL, Function, Inst, Region
-from shadeloom.ir.pointers import root_of
+from shadeloom.ir.pointers import is_store, root_of
 from shadeloom.ir.walk import instructions
 from shadeloom.passes.optimize.branches import DEEPEST_NESTING
-from shadeloom.passes.optimize.locals import is_plain_use, is_store
+from shadeloom.passes.optimize.locals import is_plain_use
 from shadeloom.passes.optimize.propagation import Counters
 from shadeloom.types.constants import Constant
 from shadeloom.types.core import Value
