@@ -229,6 +229,21 @@ def test_what_could_not_be_read_back_is_refused(case):
         shadeloom.compile(f"shadeloom-ir 1\n{case.text}{entry}", "sdlbc")
 
 
+def test_a_built_in_of_another_type_is_refused():
+    text = """shadeloom-ir 1
+    input @in: int64_t [builtin=VertexIndex]
+    output @out: int64_t [location=0]
+    fn @main() {
+      %0 = load @in
+      store @out, %0
+    }
+    entry vert main = @main {
+      interface @in, @out
+    }"""
+    with pytest.raises(shadeloom.UnsupportedError, match="VertexIndex of type int64_t"):
+        shadeloom.compile(text, "sdlbc")
+
+
 def test_only_vertex_and_fragment_shaders_are_written():
     with pytest.raises(shadeloom.UnsupportedError, match="comp"):
         shadeloom.compile("#version 450\nlayout(local_size_x = 1) in;\nvoid main() {}", "sdlbc", stage="comp")
