@@ -69,7 +69,7 @@ def rearrange(library: Extension, shims: list[Extension]) -> None:
         header.write_text(_RARE_PROTOTYPE.sub("__attribute__((cold)) ", header.read_text(encoding="utf-8")), "utf-8")
     _, shortcuts = (shutil.copy(Path(__file__).with_name(name), folder) for name in _SHORTCUTS)
     others = [source for source in library.sources if Path(source) not in modules]
-    library.sources = [*others, shortcuts, *_write_units(sorted(modules))]
+    library.sources = [*others, str(shortcuts), *_write_units(sorted(modules))]
     for path in (Path(source) for shim in shims for source in shim.sources):
         path.write_text(path.read_text(encoding="utf-8").replace("#include <Python.h>\n", _SHIM_HEADER, 1), "utf-8")
 
