@@ -244,6 +244,18 @@ def test_a_built_in_of_another_type_is_refused():
         shadeloom.compile(text, "sdlbc")
 
 
+def test_a_function_that_always_discards_still_has_a_result(spirv_val):
+    source = glsl_of("vec4 never() { discard; return vec4(0.0); }", "color = n > 3 ? never() : vec4(1.0);")
+    bytecode = shadeloom.compile(source, "sdlbc", stage="frag").code
+    assert spirv_val.validate(shadeloom.compile(bytecode).code, "vulkan1.0") is None
+
+
+def test_a_buffer_with_a_foreign_member_becomes_words():
+    block = "foreign $Far [OpTypePointer(#1, type int)]\nblock $B { far: $Far at 0 }\nuniform @b: $B"
+    code = shadeloom.compile(f"shadeloom-ir 1\n{block}\nfn @main() {{}}\nentry vert main = @main", "sdlbc").code
+    assert len(shadeloom.load(code).reflection.blocks) == 1
+
+
 def test_only_vertex_and_fragment_shaders_are_written():
     with pytest.raises(shadeloom.UnsupportedError, match="comp"):
         shadeloom.compile("#version 450\nlayout(local_size_x = 1) in;\nvoid main() {}", "sdlbc", stage="comp")

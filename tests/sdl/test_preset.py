@@ -265,3 +265,11 @@ def test_attributes_may_share_a_location_but_no_component():
     shadeloom.compile(source(2), stage="vert", env="opengl", preset="sdl3")
     with pytest.raises(shadeloom.UnsupportedError, match="'b' shares location 1"):
         shadeloom.compile(source(0), stage="vert", env="opengl", preset="sdl3")
+
+
+def test_push_constants_from_spirv_that_must_move_are_still_a_block():
+    block = "layout(push_constant) uniform Push { float weights[2]; };"
+    source = f"#version 450\n{block}\nvoid main() {{ gl_Position = vec4(weights[1]); }}"
+    output = shadeloom.compile(shadeloom.compile(source, stage="vert").code, "ir", preset="sdl3")
+    shadeloom.check(output.code)
+    assert output.reflection.blocks["Push"].members["weights"].array_stride == 16

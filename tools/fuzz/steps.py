@@ -51,7 +51,7 @@ def use(shader: shadeloom.Shader, chance: Random) -> None:
             str(error).encode()
             continue
         if isinstance(output.code, str):
-            output.code.encode()
+            output.code.encode("utf-8", "surrogateescape" if target == "spvasm" else "strict")  # as `dis` writes it
         if target in ("ir", "sdlbc"):
             _check_read_back(output.code, target)
         if chance.random() < 0.3:

@@ -189,7 +189,9 @@ def _uniform_block(push_constants: Variable, report: Report) -> Type:
         return block
     message = f"'{name_of(push_constants)}' becomes a uniform buffer, so its members move to their std140 offsets"
     report.warning("layout-changed", push_constants.pos, message).hint("the reflection has the new ones")
-    return Layouts().of(block.plain, Rule.STD140).type
+    moved = Layouts().of(block.plain, Rule.STD140).type
+    assert isinstance(moved, Struct) and isinstance(block.plain, Struct)
+    return Struct(moved.name, moved.fields, True, block.plain)  # From SPIR-V, the plain twin is no block.
 
 
 def _is_std140(type: Type, seen: set[Type]) -> bool:

@@ -18,10 +18,10 @@ from shadeloom.ir.pointers import chain_of
 from shadeloom.sdl.bytecode import format
 from shadeloom.sdl.bytecode.format import VarClass
 from shadeloom.sdl.bytecode.lowering import refuse
-from shadeloom.sdl.bytecode.records import Record
+from shadeloom.sdl.bytecode.records import Record, walk
 from shadeloom.sdl.interface import LONGEST_ARRAY
 from shadeloom.types.constants import Constant, int_constant, to_bits, zero
-from shadeloom.types.core import F32, I32, VOID, Kind, Pointer, Type, Value, part_count, part_type, vector
+from shadeloom.types.core import BOOL, F32, I32, VOID, Kind, Pointer, Type, Value, part_count, part_type, vector
 
 _TAGS: Final = {op: name for name, op in (format.OPERATORS | format.INTRINSIC_TAGS).items()} | {
     ops.SCALE: "MULTIPLY",
@@ -96,6 +96,10 @@ class FunctionWriter:
         for variable in variables:
             self._id(variable)
         body = self._block(self._function.body)
+        if self._function.type is not VOID and not any(record.name == "RETURN" for record in walk(body)):
+            # Only a RETURN says what a function gives, so one that always discards gets one that never runs.
+            never = Record("RETURN", [self._id(zero(self._function.type))])
+            body.insert(0, Record("IF", [self._id(zero(BOOL))], blocks=[[never], []]))
         return self._head + body + ([] if self._function.body.is_ended else [Record("RETURN", [0])])
 
     # Ids

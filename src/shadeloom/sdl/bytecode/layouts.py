@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Final
 
 from shadeloom.passes.resources.numbers import NUMBER_LIMIT
-from shadeloom.types.core import Array, Field, Space, Struct, Type
+from shadeloom.types.core import Array, Field, Kind, Space, Struct, Type
 from shadeloom.types.layouts import Layout, Layouts, Rule, round_up
 
 _ROW: Final = 16
@@ -36,6 +36,8 @@ class BufferLayouts:
     def _lay_out(self, type: Type) -> Layout:
         if isinstance(type, Struct):
             return self._struct(type)
+        if type.kind is Kind.FOREIGN:
+            raise BadLayout(f"the size of {type.name} is not known")
         if not isinstance(type, Array):
             return Layouts().of(type, self._rule)
         element = self.of(type.element)

@@ -103,7 +103,7 @@ class _FileWriter:
         """Nothing, if the format lacks the type."""
         if type in _SCALAR_KINDS:
             return [_SCALAR_KINDS[type]]
-        if type.is_vector:
+        if type.is_vector and type.rows <= 4:
             return [TypeKind.VECTOR, self.type_id(type.scalar, pos), type.rows]
         if isinstance(type, Matrix):
             return [TypeKind.MATRIX, self.type_id(type.column, pos), type.columns]
