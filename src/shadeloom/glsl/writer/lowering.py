@@ -85,7 +85,7 @@ def lower(module: Module, report: Report, target: Target, used: dict[str, int]) 
     initial_values = {each: each.initializer for each in module.variables if each.initializer is not None}
     if initial_values:
         store_initial_values(module, target)
-    split_whole_arrays(module)
+    split_whole_arrays(module, target)
     load_blocks_by_members(module)
     if not target.prefers(_UNIFORM_BLOCKS):
         blocks_as_plain_uniforms(module)

@@ -6,7 +6,7 @@ writes by gl_InvocationID itself, and not by a copy of it.
 
 from __future__ import annotations
 
-from typing import final
+from typing import Final, final
 
 from shadeloom.glsl.writer.target import Target
 from shadeloom.ir import ops
@@ -19,14 +19,25 @@ from shadeloom.passes.resources.locations import is_per_vertex
 from shadeloom.passes.rewrite import rewrite
 from shadeloom.passes.stage_io.uses import find_uses
 from shadeloom.passes.stage_io.wrap import builtin_variable
-from shadeloom.types.core import I32, Array, Space, Struct, Value, without_arrays
+from shadeloom.types.core import I32, Array, Space, Struct, Value, part_count, without_arrays
+
+_MOST_PARTS: Final = 1024  # far past any count of vertices or of locations
 
 
-def split_whole_arrays(module: Module) -> None:
+def split_whole_arrays(module: Module, target: Target) -> None:
     entry = module.entry_points[0]
     arrays = {each for each in entry.interface if isinstance(each.pointee, Array) and _has_no_value(each, entry.stage)}
+
+    def is_split(address: Value) -> bool:
+        if not isinstance(address, Variable) or address not in arrays:
+            return False
+        if part_count(address.pointee) > _MOST_PARTS:
+            target.refuse(address.pos, f"using all of an {address.space} that has more than {_MOST_PARTS:,} elements")
+            return False
+        return True
+
     for function in module.functions if arrays else []:
-        rewrite(function, rules_by_parts(arrays.__contains__))
+        rewrite(function, rules_by_parts(is_split))
 
 
 def _has_no_value(variable: Variable, stage: Stage) -> bool:
