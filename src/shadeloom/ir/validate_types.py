@@ -194,7 +194,7 @@ def _can_be_a_part(type: Type) -> bool:
 def _struct_problem(struct: Struct) -> str:
     fields = struct.fields
     if not fields:
-        return ""
+        return "" if part_count(struct.plain) == 0 else f"'{struct.name}' must have the members of its plain twin"
     for field in fields:
         if not _can_be_a_part(field.type) or _is_block(field.type) or (struct.is_block and field.type.contains_opaque):
             return f"'{struct.name}' cannot hold {field.type.name}"
