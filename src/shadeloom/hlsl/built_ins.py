@@ -18,7 +18,8 @@ from shadeloom.hlsl.registers import SYSTEM_VALUE_REGISTER
 from shadeloom.ir import ops
 from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import WORKGROUP_STAGES, Inst, Module, Region, Stage, Variable
-from shadeloom.ir.walk import reached_globals
+from shadeloom.ir.pointers import root_of
+from shadeloom.ir.walk import instructions, reached_globals
 from shadeloom.passes.resources.moves import Move, apply_moves
 from shadeloom.passes.stage_io import builtin_variable, split_builtin_blocks
 from shadeloom.passes.stage_io.values import regroup
@@ -39,6 +40,7 @@ _BASES: Final = {"VertexIndex": "BaseVertex", "VertexId": "BaseVertex", "Instanc
 _WAVE_CALLS: Final = {"SubgroupSize": "WaveGetLaneCount()", "SubgroupLocalInvocationId": "WaveGetLaneIndex()"}
 _WAVE_NUMBERS: Final = ("SubgroupId", "NumSubgroups")
 _FROM_OTHERS: Final = ("HelperInvocation", "SamplePosition", "PointCoord")
+_INTERPOLATIONS: Final = (ops.INTERPOLATE_AT_CENTROID, ops.INTERPOLATE_AT_SAMPLE, ops.INTERPOLATE_AT_OFFSET)
 _COMPUTED: Final = frozenset([*_MESH_VALUES, *_DRAW_VALUES, *_WAVE_CALLS, *_WAVE_NUMBERS, *_FROM_OTHERS])
 
 
@@ -60,11 +62,19 @@ def compute_built_ins(module: Module, model: Model) -> None:
             name = variable.name or variable.decorations.builtin
             homes[variable] = Variable(name, Space.PRIVATE, variable.pointee, Decorations(), variable.pos)
             prologue.store(homes[variable], regroup(prologue, [value], [variable.pointee])[0])
+    _refuse_interpolating(module, model, homes)
     apply_moves(module, {variable: _Into(home) for variable, home in homes.items()}, {})
     still_read = {arg for inst in prologue.region.insts for arg in inst.args}
     module.variables += [*homes.values(), *[variable for variable in homes if variable in still_read]]
     entry.interface = [variable for variable in entry.interface if variable not in homes or variable in still_read]
     entry.function.body.insts[:0] = prologue.region.insts
+
+
+def _refuse_interpolating(module: Module, model: Model, computed: dict[Variable, Variable]) -> None:
+    for function in module.functions if module.entry_points[0].stage is Stage.FRAG else []:
+        for inst in instructions(function.body):
+            if inst.op in _INTERPOLATIONS and root_of(inst.args[0]) in computed:
+                model.refuse("unsupported-op", inst.pos, "interpolating a built-in that Direct3D lacks")
 
 
 @final

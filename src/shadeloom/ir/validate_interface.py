@@ -39,6 +39,8 @@ def interface_problem(variable: Variable, stage: Stage) -> str:
             problem = _built_in_problem(field.decorations.builtin, field.type)
             if problem:
                 return problem
+            if field.decorations.builtin and type is not element and not is_per_vertex(variable, stage):
+                return "a block of built-ins can only be an array if it has an element for each vertex"
     if _has_each_vertex(variable, stage):
         if isinstance(type, Array):
             type = type.element

@@ -120,5 +120,5 @@ class _Splitter:
             for arg in inst.args
         ]
         copy = builder.add(inst.op, inst.type, args, inst.literals)
-        copy.name = inst.name
+        copy.name, copy.foreign = inst.name, inst.foreign
         return copy

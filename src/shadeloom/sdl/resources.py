@@ -30,6 +30,7 @@ from shadeloom.sdl.slots import STAGES, Slots, Use, assign_bindings, count, set_
 from shadeloom.sdl.textures import pair_samplers, retype_textures
 from shadeloom.types.constants import Constant
 from shadeloom.types.core import (
+    HAS_FOREIGN,
     Array,
     Field,
     Kind,
@@ -185,7 +186,7 @@ def _source_set(variable: Variable) -> int:
 def _uniform_block(push_constants: Variable, report: Report) -> Type:
     """Push constants are std430, and a uniform buffer must be std140."""
     block = push_constants.pointee
-    if _is_std140(block, set()):
+    if block.contents & HAS_FOREIGN or _is_std140(block, set()):
         return block
     message = f"'{name_of(push_constants)}' becomes a uniform buffer, so its members move to their std140 offsets"
     report.warning("layout-changed", push_constants.pos, message).hint("the reflection has the new ones")

@@ -25,7 +25,7 @@ from shadeloom.diagnostics import Report
 from shadeloom.ir.module import Module, Variable
 from shadeloom.passes.resources.moves import IntoBlock, Move, apply_moves
 from shadeloom.passes.resources.numbers import NUMBER_LIMIT
-from shadeloom.types.core import Field, Space, Struct
+from shadeloom.types.core import HAS_FOREIGN, Field, Space, Struct
 from shadeloom.types.decorations import RELAXED, Decorations
 from shadeloom.types.layouts import Layouts, Rule
 
@@ -36,6 +36,10 @@ def gather_loose_uniforms(module: Module, report: Report) -> None:
     uniforms = plain_uniforms(module)
     if not uniforms:
         return
+    for uniform in uniforms:
+        if uniform.pointee.contents & HAS_FOREIGN:
+            report.unsupported("unsupported-type", uniform.pos, f"a uniform block cannot hold {uniform.pointee.name}")
+            report.finish()
     first = uniforms[0]
     layout = Layouts().of(Struct(DEFAULT_BLOCK_NAME, [_member(uniform) for uniform in uniforms], True), Rule.STD140)
     if layout.size >= NUMBER_LIMIT:

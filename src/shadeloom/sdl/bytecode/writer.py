@@ -13,7 +13,7 @@ from shadeloom.sdl.bytecode.code import FunctionWriter
 from shadeloom.sdl.bytecode.format import TypeKind, VarClass
 from shadeloom.sdl.bytecode.lowering import lower, refuse
 from shadeloom.sdl.bytecode.records import Record, encode
-from shadeloom.sdl.interface import LARGEST_NUMBER
+from shadeloom.sdl.interface import LARGEST_NUMBER, LONGEST_ARRAY
 from shadeloom.sdl.slots import Slots
 from shadeloom.types.core import Array, Kind, Matrix, Space, Struct, Type, Value
 from shadeloom.types.opaque import Texture
@@ -107,7 +107,7 @@ class _FileWriter:
             return [TypeKind.VECTOR, self.type_id(type.scalar, pos), type.rows]
         if isinstance(type, Matrix):
             return [TypeKind.MATRIX, self.type_id(type.column, pos), type.columns]
-        if isinstance(type, Array):
+        if isinstance(type, Array) and type.length <= LONGEST_ARRAY:
             return [TypeKind.ARRAY, self.type_id(type.element, pos), type.length]
         if isinstance(type, Struct) and type.fields:
             offsets = self._offsets.get(type, [0] * len(type.fields))

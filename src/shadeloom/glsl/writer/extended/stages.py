@@ -16,7 +16,7 @@ from shadeloom.ir.builder import Builder
 from shadeloom.ir.module import EntryPoint, Function, Inst, Module, Region, SpecConstant, Variable
 from shadeloom.ir.walk import instructions
 from shadeloom.types.constants import Constant
-from shadeloom.types.core import VOID, Space
+from shadeloom.types.core import BOOL, VOID, Space
 from shadeloom.types.decorations import CENTROID, RELAXED, SAMPLE, UNSET
 from shadeloom.types.foreign import Foreign
 
@@ -86,9 +86,9 @@ def _foreign_mode(item: Foreign, pos: int, target: Target) -> str:
         return f"spirv_execution_mode({needs}, {mode}, {operand});  // {item.name}"
     if item.name == MICROMAP_MODE:
         target.need(gate("EXT_opacity_micromap_ray_query_mode"), pos, f"'{MICROMAP_SWITCH}'")
-        if isinstance(operand, Constant):
+        if isinstance(operand, Constant) and operand.type is BOOL:
             return f"const bool {MICROMAP_SWITCH} = {'true' if operand.integer else 'false'};"
-        if isinstance(operand, SpecConstant) and not operand.default.integer:
+        if isinstance(operand, SpecConstant) and operand.type is BOOL and not operand.default.integer:
             return f"layout(constant_id = {operand.id}) {MICROMAP_SWITCH};"
     target.refuse(pos, f"the execution mode {item.name}")
     return ""
