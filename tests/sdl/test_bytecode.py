@@ -256,6 +256,14 @@ def test_a_buffer_with_a_foreign_member_becomes_words():
     assert len(shadeloom.load(code).reflection.blocks) == 1
 
 
+def test_an_index_that_folds_to_one_out_of_range_is_read():
+    body = "%list = var array<float, 5>\n%i = add 5, 1\n%at = access %list, %i\n%x = load %at\nstore @out, %x"
+    text = (
+        f"shadeloom-ir 1\noutput @out: float\nfn @main() {{\n{body}\n}}\nentry vert main = @main {{ interface @out }}"
+    )
+    assert shadeloom.check(shadeloom.compile(text, "sdlbc").code) == []
+
+
 def test_only_vertex_and_fragment_shaders_are_written():
     with pytest.raises(shadeloom.UnsupportedError, match="comp"):
         shadeloom.compile("#version 450\nlayout(local_size_x = 1) in;\nvoid main() {}", "sdlbc", stage="comp")

@@ -85,6 +85,7 @@ class FunctionLifter:
         self._b = Builder(Region())
         self._ids: dict[int, _Definition] = {}
         self._names: dict[int, str] = {}
+        self._literals: set[int] = set()
         self._stored: set[int] = set()
         self._parameters: dict[int, Parameter] = {}
         self._result: Type | None = None
@@ -270,6 +271,7 @@ class FunctionLifter:
 
     def _literal(self, record: Record) -> None:
         out, *words = record.operands
+        self._literals.add(out)
         scalar = F32 if "FLOAT" in record.name else I32
         self._define(out, Constant(vector(scalar, len(words)), [from_bits(word, scalar) for word in words]))
 
@@ -339,8 +341,10 @@ class FunctionLifter:
         is_buffer = declared.kind in (VarClass.UNIFORM, VarClass.STORAGE)
         self._define(out, declared.variable, declared.type if is_buffer else None)
 
-    def _part_type(self, whole: Type, indices: list[Value]) -> Type:
-        for index in indices:
+    def _path(self, whole: Type, ids: list[int]) -> tuple[list[Value], Type]:
+        """The indices of a part, and its type. One that is computed may be out of range, and then any will do."""
+        indices: list[Value] = []
+        for id, index in zip(ids, self._values(ids), strict=True):
             if not (index.type.is_scalar and index.type.is_integer):
                 self._fail(f"an index must be an integer, not {index.type.name}")
             if not whole.depth and whole.components < 2:
@@ -349,15 +353,17 @@ class FunctionLifter:
                 self._fail("the index of a struct's member must be a literal")
             number = index.integer if isinstance(index, Constant) else 0
             if number < 0 or number >= part_count(whole) > 0:
-                self._fail(f"{whole.name} has no part {number}")
+                if id in self._literals or isinstance(whole, Struct):
+                    self._fail(f"{whole.name} has no part {number}")
+                index, number = zero(index.type), 0
+            indices.append(index)
             whole = part_type(whole, number)
-        return whole
+        return indices, whole
 
     def _load(self, record: Record) -> None:
         out, base, *ids = record.operands
         place, whole = self._place(base)
-        indices = self._values(ids)
-        type = self._part_type(whole, indices)
+        indices, type = self._path(whole, ids)
         numbers = tuple(index.integer for index in indices if isinstance(index, Constant))
         if not indices:
             self._define(out, place if type.contains_opaque else self._read(place, type))
@@ -371,8 +377,7 @@ class FunctionLifter:
         place, whole = self._place(base)
         if not isinstance(place.type, Pointer):
             self._fail(f"%{base} is not a variable")
-        indices = self._values(ids)
-        self._part_type(whole, indices)
+        indices, _ = self._path(whole, ids)
         checked(self._b, ops.STORE, [self._b.access(place, indices), self._value(id)])
 
     def _make(self, record: Record) -> None:
