@@ -73,7 +73,9 @@ follow_imports_for_stubs = true
 # newer C compiler gives must not stop an install.
 UNIX_FLAGS = ["-ffp-contract=off", "-w"]
 # These passes take half of GCC's time, and find next to nothing in code that mostly calls the interpreter.
-GCC_FLAGS = [f"-fno-{name}" for name in "tree-pta tree-dominator-opts thread-jumps dse tree-dse".split()]
+SLOW_PASSES = "tree-pta tree-dominator-opts thread-jumps dse tree-dse tree-slsr tree-reassoc tree-bit-ccp ipa-modref"
+GCC_FLAGS = [f"-fno-{name}" for name in SLOW_PASSES.split()]
+GCC_FLAGS += ["--param=ggc-min-heapsize=400000"]  # GCC need not collect its own garbage below 400 MB.
 # These are the cheap part of -O2.
 GCC_FLAGS += ["-finline-small-functions", "-fno-plt", "-freorder-functions", "-freorder-blocks-and-partition"]
 GCC_FLAGS += ["-fexcess-precision=standard"]  # Constants must fold the same on 32-bit x86.

@@ -10,7 +10,11 @@ import shutil
 from pathlib import Path
 from typing import Protocol
 
-_MODULE_BODY = re.compile(r"^(?=char CPyDef_\w+__top_level__\(void\) \{$)", re.MULTILINE)
+# What runs once, at import, and the setters through which uncompiled code changes an attribute.
+_SELDOM_RUN = re.compile(
+    r"\n(?=char CPyDef_\w+__top_level__\(void\) \{\n"
+    r"|static int\n\w+_set_\w+\(.*\)\n\{|\S.*\bCPy(?:Init|Exec)\w+\(.*\)\n\{)"
+)
 # The code that runs for a good shader is kept together, apart from wrappers for Python and from what leads to a
 # diagnostic. A small compile runs most of it once, so its time goes by how many lines of cache that takes.
 _REPORTING = "error|warning|unsupported|limit|stop|invalid|refuse|fail|complain"
@@ -18,7 +22,8 @@ _RARE_PROTOTYPE = re.compile(rf"^(?=extern .*CPyDef_\w+___(?:{_REPORTING})\()", 
 _BUSY_FUNCTION = re.compile(
     rf"^(?=\S.* \*?CPyDef_(?!\w+___(?:{_REPORTING}|top_level__)\()\w+\(.*\)\s\{{$)", re.MULTILINE
 )
-_UNOPTIMIZED = """#ifdef __clang__
+_UNOPTIMIZED = """
+#ifdef __clang__
 __attribute__((cold, optnone, noinline))
 #else
 __attribute__((cold, optimize("O0")))
@@ -43,13 +48,13 @@ _SHORTCUTS = ("shortcuts.h", "shortcuts.c")
 _FINAL_CHECK = re.compile(r"if \(likely\(\w+ != NULL\)\) (?=goto \w+;\n +PyErr_SetString\(PyExc_NameError, )")
 
 _FUNCTION = re.compile(r"^\S.* \*?CPyDef_\w+\(.*\) \{\n(?:.*\n)*?\}$", re.MULTILINE)
-_TRACEBACK = re.compile(r' *CPy_AddTraceback\((".*?", ".*?"), \d+, (\w+)\);\n')
+_TRACEBACK = re.compile(r'CPy_AddTraceback\((".*?", ".*?"), \d+, (\w+)\)')
 _TYPE_ERROR = re.compile(r'CPy_TypeErrorTraceback\(".*?", ".*?", \d+, \w+, ')
 _ERROR_EXIT = re.compile(r"^(?=    (\w+) = (?:NULL|2|CPY_INT_TAG|-113|-113\.0);\n    return \1;$)", re.MULTILINE)
 
 _ALLOCATION = "type->tp_alloc(type, 0)"
 _DEALLOCATION = re.compile(
-    r"""(?<=\{\n    )(?:PyObject_GC_UnTrack\(self\);
+    r"""\{\n    (?:PyObject_GC_UnTrack\(self\);
     )?CPy_TRASHCAN_BEGIN\(self, (\w+)\)
     (\w+)\(\(PyObject \*\)self\);
     Py_TYPE\(self\)->tp_free\(\(PyObject \*\)self\);
@@ -91,8 +96,8 @@ def _lean(code: str) -> str:
     code = _FINAL_CHECK.sub("", code)
     code = _FUNCTION.sub(_trace_once, code)
     code = code.replace(_ALLOCATION, "NEW_INSTANCE(type, self)")
-    code = _DEALLOCATION.sub(r"FREE_INSTANCE(self, \1, \2)", code)
-    return _MODULE_BODY.sub(_UNOPTIMIZED, _BUSY_FUNCTION.sub("__attribute__((hot))\n", code))
+    code = _DEALLOCATION.sub(r"{\n    FREE_INSTANCE(self, \1, \2)", code)
+    return _SELDOM_RUN.sub(_UNOPTIMIZED, _BUSY_FUNCTION.sub("__attribute__((hot))\n", code))
 
 
 def _trace_once(function: re.Match[str]) -> str:
